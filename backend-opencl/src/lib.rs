@@ -1,0 +1,1 @@
+//! The OpenCL backend of crossfft, and a typed OpenCL object model.

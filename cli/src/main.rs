@@ -1,0 +1,3 @@
+//! The `crossfft` command.
+
+fn main() {}

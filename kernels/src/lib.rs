@@ -1,0 +1,11 @@
+//! The GPU kernel generator that the GPU backends of crossfft share. It knows no driver.
+//!
+//! This crate is an internal part of those backends: its interface may change in any release.
+
+mod limits;
+mod planner;
+mod recipe;
+
+pub use limits::{Dialect, Limits};
+pub use planner::recipe;
+pub use recipe::{Arg, Kernel, Launch, Recipe, Slot};

@@ -1,0 +1,80 @@
+//! A plan as plain data: kernel sources, tables, and the launches that use them.
+
+/// One kernel's source, and the shape of its groups. Every grid is one-dimensional.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    /// The entry point.
+    pub name: String,
+    /// A whole translation unit.
+    pub source: String,
+    /// The work items in a group.
+    pub threads: usize,
+    /// The dynamic shared memory to launch with on CUDA. OpenCL source declares its own.
+    pub shared_bytes: usize,
+    /// The groups in a cluster. CUDA source declares this itself, so a plain launch is enough.
+    pub cluster: usize,
+}
+
+/// The memory that a pointer argument refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    /// The input, or its real parts.
+    Input,
+    /// The imaginary parts of a split input.
+    InputImag,
+    /// The output, or its real parts.
+    Output,
+    /// The imaginary parts of a split output.
+    OutputImag,
+    /// The window or the filter's spectrum.
+    Factor,
+    /// The workspace.
+    Workspace,
+    /// One of [`Recipe::tables`].
+    Table(usize),
+}
+
+/// One argument of a launch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arg {
+    /// The address `offset` bytes from the origin of `slot`. On CUDA this is one pointer parameter.
+    /// On OpenCL it is two: the buffer, then a `long` with the offset into it in bytes.
+    Pointer {
+        /// The memory.
+        slot: Slot,
+        /// Bytes from its origin.
+        offset: isize,
+    },
+    /// A 64-bit integer.
+    Long(i64),
+    /// An `f32`.
+    Float(f32),
+    /// An `f64`.
+    Double(f64),
+}
+
+/// One run of a kernel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Launch {
+    /// An index into [`Recipe::kernels`].
+    pub kernel: usize,
+    /// The groups in the grid, at most `i32::MAX`.
+    pub groups: usize,
+    /// The arguments, in order.
+    pub args: Vec<Arg>,
+}
+
+/// How to run one problem with generated kernels.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recipe {
+    /// The kernels to compile.
+    pub kernels: Vec<Kernel>,
+    /// Constant data to upload, each to an allocation of its own.
+    pub tables: Vec<Vec<u8>>,
+    /// The launches, to be queued in order.
+    pub launches: Vec<Launch>,
+    /// The scratch memory that they need.
+    pub workspace_bytes: usize,
+    /// The passes, one to a line, for people to read.
+    pub explanation: String,
+}
