@@ -2,6 +2,7 @@
 //!
 //! This crate is an internal part of those backends: its interface may change in any release.
 
+pub mod cache;
 mod limits;
 mod planner;
 mod recipe;
