@@ -5,7 +5,10 @@
 pub mod cache;
 mod limits;
 mod planner;
+pub mod pointwise;
 mod recipe;
+pub mod runtime;
+pub mod vendor;
 
 pub use limits::{Dialect, Limits};
 pub use planner::recipe;

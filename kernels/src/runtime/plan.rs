@@ -1,0 +1,118 @@
+//! The plan of both GPU backends.
+
+use std::fmt;
+
+use crossfft_core::backend::{Operands, PlanInfo, PlanOptions, RawView};
+use crossfft_core::problem::{Kind, Problem};
+use crossfft_core::{Engine, Error, Precision, Result};
+
+use super::Driver;
+use super::choice::{self, Choice};
+use super::program::Bound;
+use crate::vendor;
+
+/// Everything needed to run one problem on one queue of a [`Driver`].
+pub struct GpuPlan<D: Driver> {
+    bound: Bound<D>,
+    problem: Problem,
+    info: PlanInfo,
+    /// The alignment that `bound` needs of the input and of the output.
+    alignment: [usize; 2],
+    /// For operands that lack it: a plan that stages them, with a workspace of its own. It is made
+    /// on first use, so that aligned callers do not pay for it.
+    unaligned: Option<(Bound<D>, D::Memory)>,
+}
+
+impl<D: Driver> GpuPlan<D> {
+    /// Implements [`FftBackend::plan`](crossfft_core::FftBackend::plan).
+    pub fn new(driver: &D, problem: &Problem, options: &PlanOptions) -> Result<Self> {
+        if problem.precision() == Precision::Double && !driver.limits().has_f64 {
+            return Err(Error::Unsupported(format!("{} has no f64", driver.info().id)));
+        }
+        if let Kind::Pointwise(_) = problem.kind() {
+            let info = PlanInfo::new(Engine::Generated, format!("one pointwise kernel: {problem}"));
+            return Ok(Self::assemble(Bound::pointwise(driver, problem)?, problem, info, [1; 2]));
+        }
+        Self::build(driver, problem, choice::estimate(driver, problem, options.engine)?)
+    }
+
+    pub(super) fn build(driver: &D, problem: &Problem, choice: Choice) -> Result<Self> {
+        Ok(match choice {
+            Choice::Generated(recipe) => {
+                let info = PlanInfo::new(Engine::Generated, &recipe.explanation);
+                Self::assemble(Bound::generated(driver, recipe)?, problem, info, [1; 2])
+            }
+            Choice::Vendor(lowering) => {
+                let info = PlanInfo::new(Engine::Vendor, lowering.to_string());
+                let alignment = lowering.alignment();
+                Self::assemble(Bound::vendor(driver, lowering)?, problem, info, alignment)
+            }
+        })
+    }
+
+    fn assemble(
+        bound: Bound<D>,
+        problem: &Problem,
+        mut info: PlanInfo,
+        alignment: [usize; 2],
+    ) -> Self {
+        info.workspace_bytes = bound.workspace_bytes;
+        info.table_bytes = bound.table_bytes();
+        Self { bound, problem: problem.clone(), info, alignment, unaligned: None }
+    }
+
+    /// Implements [`FftBackend::clone_plan`](crossfft_core::FftBackend::clone_plan).
+    pub fn clone_for(&self, driver: &D) -> Result<Self> {
+        let bound = self.bound.clone_for(driver)?;
+        Ok(Self::assemble(bound, &self.problem, self.info.clone(), self.alignment))
+    }
+
+    /// Implements [`FftBackend::plan_info`](crossfft_core::FftBackend::plan_info).
+    pub fn info(&self) -> &PlanInfo {
+        &self.info
+    }
+
+    /// Implements [`FftBackend::execute`](crossfft_core::FftBackend::execute).
+    ///
+    /// # Safety
+    /// As for that method.
+    #[inline]
+    pub unsafe fn execute(&mut self, driver: &D, operands: &Operands<'_, D::Memory>) -> Result<()> {
+        let [input, output] = self.alignment;
+        if D::is_aligned(operands.input, input) && D::is_aligned(operands.output, output) {
+            // SAFETY: the caller's promise, and the alignment just checked.
+            unsafe { self.bound.run(driver, operands) }
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { self.execute_unaligned(driver, operands) }
+        }
+    }
+
+    #[cold]
+    unsafe fn execute_unaligned(
+        &mut self,
+        driver: &D,
+        operands: &Operands<'_, D::Memory>,
+    ) -> Result<()> {
+        let (bound, workspace) = match &mut self.unaligned {
+            Some(made) => made,
+            none => {
+                let lowering = vendor::lower(&self.problem, &driver.vendor()?, false)?;
+                let bound = Bound::vendor(driver, lowering)?;
+                let workspace = driver.allocate(bound.workspace_bytes)?;
+                none.insert((bound, workspace))
+            }
+        };
+        let mut operands = *operands;
+        operands.workspace = Some(RawView::new(workspace, 0));
+        // SAFETY: the caller's promise; this program gives the library only its own workspace.
+        unsafe { bound.run(driver, &operands) }
+    }
+}
+
+impl<D: Driver> fmt::Debug for GpuPlan<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut plan = f.debug_struct("GpuPlan");
+        plan.field("problem", &self.problem).field("info", &self.info).finish_non_exhaustive()
+    }
+}
