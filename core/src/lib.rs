@@ -7,12 +7,31 @@
 //! This crate validates; backends trust it. [`backend`] and [`problem`] are for those who write a
 //! backend. Everything else is for those who use one.
 
+mod array;
 pub mod backend;
+mod buffer;
+mod compose;
 mod element;
 mod error;
+mod fast_len;
+mod fft;
+mod frequencies;
+mod memory;
+mod norm;
 pub mod problem;
+pub mod raw;
+mod shape;
+mod staging;
+mod workspace;
 
+pub use array::{Input, Output};
 pub use backend::{DeviceInfo, DeviceKind, Effort, Engine, FftBackend};
+pub use buffer::{Buffer, View, ViewMut};
 pub use element::{Element, Precision, Real};
 pub use error::{Error, Result};
+pub use fast_len::next_fast_len;
+pub use fft::{Call, ComplexPlan, Fft, RealPlan, mode};
+pub use frequencies::{fftfreq, fftshift, ifftshift, rfftfreq};
+pub use norm::Norm;
 pub use num_complex::{Complex, Complex32, Complex64};
+pub use workspace::Workspace;

@@ -197,7 +197,7 @@ impl Problem {
     }
 
     /// The extent and stride of the factor in each dimension.
-    fn factor_layout(&self) -> impl Iterator<Item = (usize, isize)> {
+    pub(crate) fn factor_layout(&self) -> impl Iterator<Item = (usize, isize)> {
         let rank = self.batch.len() + self.axes.len();
         self.dims().enumerate().map(move |(index, dim)| {
             let halved = self.kind == Kind::RealConvolve && index + 1 == rank;

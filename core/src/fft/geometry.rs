@@ -1,0 +1,238 @@
+//! From the caller's shapes, axes and strides to the [`Problem`] of each [`Call`].
+
+use std::iter::zip;
+
+use super::Call;
+use crate::compose::packed_strides;
+use crate::problem::{Dim, Kind, Placement, Problem, Side};
+use crate::raw::{Arguments, PlanSet, Program, Span};
+use crate::shape::{element_count, resolve_axes};
+use crate::{Error, FftBackend, Norm, Precision, Result};
+
+/// A transform as the caller described it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Description {
+    pub(crate) real: bool,
+    pub(crate) shape: Vec<usize>,
+    pub(crate) spectrum_shape: Option<Vec<usize>>,
+    pub(crate) axes: Option<Vec<isize>>,
+    pub(crate) lengths: Option<Vec<usize>>,
+    /// The signal's, then the spectrum's.
+    pub(crate) strides: [Option<Vec<isize>>; 2],
+    pub(crate) norm: Norm,
+    pub(crate) centered: bool,
+}
+
+/// The signal or the spectrum.
+#[derive(Clone, Debug)]
+pub(crate) struct Storage {
+    pub(crate) shape: Vec<usize>,
+    strides: Vec<isize>,
+    pub(crate) span: Span,
+}
+
+impl Storage {
+    fn new(name: &str, shape: &[usize], strides: Option<&[isize]>) -> Result<Self> {
+        let (count, shape) = (element_count(shape)?, shape.to_vec());
+        let Some(strides) = strides else {
+            return Ok(Self {
+                strides: packed_strides(&shape).0,
+                shape,
+                span: Span::packed(count),
+            });
+        };
+        let invalid = |why| {
+            Error::Invalid(format!("the {name}'s strides {strides:?} {why} its shape {shape:?}"))
+        };
+        if strides.len() != shape.len() {
+            return Err(invalid("do not match"));
+        }
+        let mut span = Span { origin: 0, len: count.min(1), exact: false };
+        for (&extent, &stride) in zip(&shape, strides).filter(|_| count > 0) {
+            let step = (extent - 1).saturating_mul(stride.unsigned_abs());
+            span.len = span.len.saturating_add(step);
+            element_count(&[span.len]).map_err(|_| invalid("overflow with"))?;
+            span.origin += if stride < 0 { step } else { 0 };
+        }
+        Ok(Self { strides: strides.to_vec(), shape, span })
+    }
+
+    fn is_strided(&self) -> bool {
+        !self.span.exact
+    }
+
+    /// How a dimension with this period is stored. Cropping about the centre moves the origin.
+    fn side(&self, index: usize, period: usize, centered: bool, span: &mut Span) -> Side {
+        let (stored, stride) = (self.shape[index], self.strides[index]);
+        let extent = stored.min(period);
+        if !centered || span.len == 0 {
+            return Side { stride, start: 0, extent };
+        }
+        let skipped = (stored / 2 - extent / 2) as isize;
+        span.origin = span.origin.wrapping_add_signed(skipped * stride);
+        Side { stride, start: (period - extent / 2) % period, extent }
+    }
+}
+
+/// A checked description.
+#[derive(Clone, Debug)]
+pub(crate) struct Geometry {
+    precision: Precision,
+    norm: Norm,
+    centered: bool,
+    pub(crate) axes: Vec<usize>,
+    pub(crate) lengths: Vec<usize>,
+    /// The axis that a real transform halves.
+    halved: Option<usize>,
+    /// The signal's shape with the lengths in place.
+    logical: Vec<usize>,
+    pub(crate) signal: Storage,
+    pub(crate) spectrum: Storage,
+}
+
+impl Geometry {
+    pub(crate) fn new(description: &Description, precision: Precision) -> Result<Self> {
+        let Description { real, shape, lengths, strides, norm, centered, .. } = description;
+        let signal = Storage::new("signal", shape, strides[0].as_deref())?;
+        let mut axes = resolve_axes(description.axes.as_deref(), shape.len())?;
+        if let (None, Some(lengths)) = (&description.axes, lengths) {
+            axes.drain(..axes.len().saturating_sub(lengths.len()));
+        }
+        let lengths = lengths.clone().unwrap_or_else(|| axes.iter().map(|&a| shape[a]).collect());
+        let invalid = |message| Err(Error::Invalid(message));
+        if lengths.len() != axes.len() {
+            return invalid(format!("the lengths {lengths:?} do not match the axes {axes:?}"));
+        }
+        let Some(&last) = axes.last() else {
+            return invalid(format!("a transform of shape {shape:?} needs at least one axis"));
+        };
+
+        let mut logical = shape.clone();
+        zip(&axes, &lengths).for_each(|(&axis, &len)| logical[axis] = len);
+        element_count(&logical)?;
+        let mut natural = logical.clone();
+        if *real {
+            natural[last] = natural[last] / 2 + 1;
+        }
+        let bins = description.spectrum_shape.as_ref().unwrap_or(&natural);
+        let spectrum = Storage::new("spectrum", bins, strides[1].as_deref())?;
+        let agrees = |index| axes.contains(&index) || bins[index] == shape[index];
+        if bins.len() != shape.len() || !(0..shape.len()).all(agrees) {
+            return invalid(format!(
+                "the spectrum's shape {bins:?} may differ from the signal's {shape:?} only along \
+                 the axes {axes:?}"
+            ));
+        }
+        if let Some(axis) = axes.iter().find(|&&a| [shape[a], logical[a], bins[a]].contains(&0)) {
+            return invalid(format!(
+                "axis {axis} has length 0: the shape is {shape:?} and the lengths are {lengths:?}"
+            ));
+        }
+        let (norm, centered, halved) = (*norm, *centered, real.then_some(last));
+        Ok(Self { precision, norm, centered, axes, lengths, halved, logical, signal, spectrum })
+    }
+
+    /// The signal and the spectrum as they lie in the one array of an in-place call.
+    pub(crate) fn in_place(&self) -> Result<[Storage; 2]> {
+        let Self { signal, spectrum, logical, .. } = self;
+        let invalid = |message| Err(Error::Invalid(message));
+        let whole = |index| spectrum.shape[index] == self.spectrum_period(index);
+        if signal.shape != *logical || !(0..logical.len()).all(whole) {
+            return invalid(format!(
+                "a transform in place cannot pad or crop, but the signal's shape is {:?}, the \
+                 spectrum's {:?} and the lengths {:?}",
+                signal.shape, spectrum.shape, self.lengths
+            ));
+        }
+        let parts = if self.halved.is_some() { 2 } else { 1 };
+        let convert = |strides: &[isize], scale: &dyn Fn(isize) -> isize| -> Vec<_> {
+            let each = |(index, &s)| if self.halved == Some(index) { s } else { scale(s) };
+            strides.iter().enumerate().map(each).collect()
+        };
+        // Strides given for one side serve for both.
+        let mut bins = spectrum.clone();
+        if signal.is_strided() && !spectrum.is_strided() {
+            let strides = convert(&signal.strides, &|stride| stride / parts);
+            bins = Storage::new("spectrum", &spectrum.shape, Some(&strides))?;
+        }
+        let mut samples = signal.clone();
+        if !signal.is_strided() {
+            samples.strides = convert(&bins.strides, &|stride| stride.saturating_mul(parts));
+        }
+        let Span { origin, len, exact } = bins.span;
+        samples.span = Span { origin: origin * parts as usize, len: len * parts as usize, exact };
+        Ok([samples, bins])
+    }
+
+    fn spectrum_period(&self, index: usize) -> usize {
+        let len = self.logical[index];
+        if self.halved == Some(index) { len / 2 + 1 } else { len }
+    }
+
+    /// The problem of a call, and the spans of its input and its output.
+    pub(crate) fn problem(&self, call: Call) -> Result<(Problem, [Span; 2])> {
+        let [signal, spectrum] = match call.placement {
+            Placement::InPlace => self.in_place()?,
+            _ => [self.signal.clone(), self.spectrum.clone()],
+        };
+        let mut spans = [signal.span, spectrum.span];
+        let mut dim = |index: usize, centered: bool| {
+            let len = self.logical[index];
+            let shifted = centered && self.halved != Some(index);
+            let samples = signal.side(index, len, centered, &mut spans[0]);
+            let bins = spectrum.side(index, self.spectrum_period(index), shifted, &mut spans[1]);
+            let (input, output) = if call.inverse { (bins, samples) } else { (samples, bins) };
+            Dim { len, input, output, factor_stride: 0 }
+        };
+        let axes: Vec<_> = self.axes.iter().map(|&axis| dim(axis, self.centered)).collect();
+        let others = (0..self.logical.len()).filter(|index| !self.axes.contains(index));
+        let batch: Vec<_> = others.map(|index| dim(index, false)).collect();
+
+        let (kind, scaling) = match (call.inverse, self.halved) {
+            (false, None) => (Kind::Forward, self.norm.scalings().0),
+            (false, Some(_)) => (Kind::RealForward, self.norm.scalings().0),
+            (true, None) => (Kind::Inverse, self.norm.scalings().1),
+            (true, Some(_)) => (Kind::RealInverse, self.norm.scalings().1),
+        };
+        // Destroying the input is a permission, which a problem that pads its input cannot use.
+        let whole = (0..self.logical.len()).all(|i| spectrum.shape[i] >= self.spectrum_period(i));
+        let problem = Problem::builder(kind, self.precision)
+            .batch(batch)
+            .axes(axes)
+            .scaling(scaling)
+            .placement(match call.placement {
+                Placement::Destructive if !whole => Placement::OutOfPlace,
+                placement => placement,
+            })
+            .split_input(call.split_input)
+            .split_output(call.split_output)
+            .build()?;
+        if call.inverse {
+            spans.reverse();
+        }
+        Ok((problem, spans))
+    }
+
+    #[inline(always)]
+    pub(crate) fn prepare<B: FftBackend>(&self, set: &mut PlanSet<B>, call: Call) -> Result<()> {
+        set.prepare(call.slot(), |device, options| {
+            let (problem, [input, output]) = self.problem(call)?;
+            let mut program = Program::new(device, &problem, options)?.with_spans(input, output)?;
+            program.signature.placement = call.placement;
+            Ok(program)
+        })
+    }
+
+    /// Runs the call that the arguments make, planning it first if need be.
+    #[inline(always)]
+    pub(crate) fn run<B: FftBackend>(
+        &self,
+        set: &mut PlanSet<B>,
+        inverse: bool,
+        arguments: Arguments<'_, B>,
+    ) -> Result<()> {
+        let call = Call::of(inverse, &arguments);
+        self.prepare(set, call)?;
+        set.run(call.slot(), &arguments)
+    }
+}

@@ -1,0 +1,10 @@
+//! Fourier transforms: the builder, and the typed plans that it makes.
+
+mod builder;
+mod call;
+mod geometry;
+mod plan;
+
+pub use builder::{Fft, mode};
+pub use call::Call;
+pub use plan::{ComplexPlan, RealPlan};

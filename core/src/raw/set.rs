@@ -1,0 +1,212 @@
+//! What every plan is made of: numbered programs that share one device and its scratch memory.
+
+use std::fmt::{self, Write};
+
+use super::{Arguments, Program};
+use crate::array::{Part, Place};
+use crate::backend::{Operands, PlanOptions, RawView};
+use crate::memory::check_queue;
+use crate::staging::Staging;
+use crate::workspace::Scratch;
+use crate::{FftBackend, Result, Workspace};
+
+/// The variants of one plan, such as its two directions, each built when it is first needed.
+pub(crate) struct PlanSet<B: FftBackend> {
+    programs: Vec<Option<Program<B>>>,
+    scratch: Scratch<B>,
+    pub(crate) staging: Staging<B>,
+    pub(crate) options: PlanOptions,
+    pub(crate) device: B,
+}
+
+impl<B: FftBackend> PlanSet<B> {
+    pub(crate) fn new(device: &B, options: &PlanOptions) -> Self {
+        Self {
+            programs: Vec::new(),
+            scratch: Scratch::default(),
+            staging: Staging::default(),
+            options: options.clone(),
+            device: device.clone(),
+        }
+    }
+
+    /// Builds the program numbered `slot`, unless it is there.
+    #[inline(always)]
+    pub(crate) fn prepare(
+        &mut self,
+        slot: usize,
+        build: impl FnOnce(&B, &PlanOptions) -> Result<Program<B>>,
+    ) -> Result<()> {
+        if self.program(slot).is_some() { Ok(()) } else { self.replace(slot, build) }
+    }
+
+    /// Builds the program numbered `slot`.
+    #[cold]
+    pub(crate) fn replace(
+        &mut self,
+        slot: usize,
+        build: impl FnOnce(&B, &PlanOptions) -> Result<Program<B>>,
+    ) -> Result<()> {
+        let program = build(&self.device, &self.options)?;
+        self.programs.resize_with(self.programs.len().max(slot + 1), || None);
+        self.programs[slot] = Some(program);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn program(&self, slot: usize) -> Option<&Program<B>> {
+        self.programs.get(slot)?.as_ref()
+    }
+
+    /// Checks the arguments and runs the program numbered `slot`, which must be prepared.
+    pub(crate) fn run(&mut self, slot: usize, call: &Arguments<'_, B>) -> Result<()> {
+        let Self { programs, scratch, staging, device, options } = self;
+        let program = programs[slot].as_mut().expect("a program is prepared before it runs");
+        let signature = &program.signature;
+        signature.check(device, call)?;
+        if signature.output.reach.is_empty() {
+            return Ok(());
+        }
+
+        let (mut a, mut b, mut c, mut d, mut e) = (None, None, None, None, None);
+        let operands = 'lend: {
+            macro_rules! lend {
+                ($part:expr, $layout:expr, $keep:ident) => {
+                    // SAFETY: the call borrows the elements, and `$keep` does not outlive it.
+                    match unsafe { lend(device, $part, &mut $keep) } {
+                        Some(start) => start.moved($layout.origin as isize),
+                        None => break 'lend None,
+                    }
+                };
+            }
+            let output = lend!(&call.output.first, signature.output, a);
+            let mut operands = Operands { alpha: call.alpha, ..Operands::new(output, output) };
+            if let Some(imag) = &call.output.imag {
+                operands.output_imag = Some(lend!(imag, signature.output, b));
+                operands.input_imag = operands.output_imag;
+            }
+            if let (Some(layout), Some(input)) = (&signature.input, &call.input) {
+                operands.input = lend!(&input.first, layout, c);
+                operands.input_imag = match &input.imag {
+                    Some(imag) => Some(lend!(imag, layout, d)),
+                    None => None,
+                };
+            }
+            if let (Some(layout), Some(factor)) = (&signature.factor, &call.factor) {
+                operands.factor = Some(lend!(&factor.first, layout, e));
+            }
+            Some(operands)
+        };
+        match operands {
+            // SAFETY: the arguments passed the check, and their borrows keep them apart.
+            Some(operands) => unsafe { program.run(device, scratch, operands) },
+            // SAFETY: the arguments passed the check.
+            None => unsafe { staging.run(device, options, program, scratch, call) },
+        }
+    }
+
+    pub(crate) fn set_workspace(&mut self, workspace: &Workspace<B>) -> Result<()> {
+        check_queue("workspace", &self.device, workspace.device())?;
+        self.scratch = Scratch::Shared(workspace.clone());
+        Ok(())
+    }
+
+    fn prepared(&self) -> impl Iterator<Item = &Program<B>> {
+        self.programs.iter().flatten()
+    }
+
+    pub(crate) fn workspace_bytes(&self) -> usize {
+        self.prepared().map(|program| program.info.workspace_bytes).max().unwrap_or(0)
+    }
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        let tables: usize = self.prepared().map(|program| program.info.table_bytes).sum();
+        tables + self.scratch.own_bytes() + self.staging.bytes()
+    }
+
+    pub(crate) fn explain(&self) -> String {
+        let mut text = String::new();
+        for Program { problem, info, .. } in self.prepared() {
+            let name = problem.as_ref().map_or("composed".into(), ToString::to_string);
+            let (id, bytes) = (&self.device.info().id, info.workspace_bytes);
+            // Writing to a string cannot fail.
+            let _ = writeln!(text, "{name} on {id}, with {bytes} bytes of workspace");
+            for line in info.explanation.lines() {
+                let _ = writeln!(text, "  {line}");
+            }
+        }
+        text
+    }
+
+    /// A copy that shares kernels and tables, and has scratch memory of its own.
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let clone = |slot: &Option<Program<B>>| {
+            slot.as_ref().map(|program| program.try_clone(&self.device)).transpose()
+        };
+        let programs = self.programs.iter().map(clone).collect::<Result<_>>()?;
+        Ok(Self { programs, ..Self::new(&self.device, &self.options) })
+    }
+}
+
+impl<B: FftBackend> fmt::Debug for PlanSet<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let problems = self.prepared().flat_map(|program| &program.problem);
+        f.debug_struct("PlanSet")
+            .field("device", &self.device.info().id)
+            .field("problems", &problems.map(ToString::to_string).collect::<Vec<_>>())
+            .finish()
+    }
+}
+
+/// The start of a part in the device's terms, or `None` for host data that must be staged.
+///
+/// # Safety
+/// `keep` is not used after the part's borrow ends.
+#[inline(always)]
+unsafe fn lend<'a, B: FftBackend>(
+    device: &B,
+    part: &Part<'a, B>,
+    keep: &'a mut Option<B::Memory>,
+) -> Option<RawView<'a, B::Memory>> {
+    match part.place {
+        Place::Device(_, start) => Some(start),
+        Place::Host(start, _) => {
+            // SAFETY: the caller's promise.
+            let memory = unsafe { device.borrow_host(start, part.bytes) }?;
+            Some(RawView::new(keep.insert(memory), 0))
+        }
+    }
+}
+
+/// The methods that every plan has. The plan keeps its [`PlanSet`] in a field named `set`.
+macro_rules! plan_methods {
+    () => {
+        /// The device that the plan runs on.
+        pub fn device(&self) -> &B {
+            &self.set.device
+        }
+
+        /// The scratch memory that a run needs: the most of any call prepared so far. The plan
+        /// allocates it on its first run, unless it has been given a workspace.
+        pub fn workspace_bytes(&self) -> usize {
+            self.set.workspace_bytes()
+        }
+
+        /// About how much memory the plan holds now, on the host and the device: its tables, its
+        /// own workspace, and its copies of host data.
+        pub fn memory_bytes(&self) -> usize {
+            self.set.memory_bytes()
+        }
+
+        /// Takes scratch memory from `workspace` from now on, and frees the plan's own.
+        pub fn set_workspace(&mut self, workspace: &$crate::Workspace<B>) -> $crate::Result<()> {
+            self.set.set_workspace(workspace)
+        }
+
+        /// How each call prepared so far runs, for people to read. The wording may change.
+        pub fn explain(&self) -> String {
+            self.set.explain()
+        }
+    };
+}
+pub(crate) use plan_methods;
