@@ -1,0 +1,97 @@
+//! Host memory, owned or borrowed. Every allocation that can be large fails with an error.
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+use crossfft_core::{Error, Result};
+
+use crate::host;
+
+/// The size of a cache line, and the alignment of all memory and scratch.
+pub(crate) const LINE: usize = 64;
+
+/// An allocation of the [`Cpu`](crate::Cpu), or host memory that it borrows.
+#[derive(Debug)]
+pub struct CpuMemory {
+    start: NonNull<u8>,
+    owned: Option<(NonNull<u8>, Layout)>,
+}
+
+// SAFETY: this is plain memory, and every access to it is an `unsafe` call whose caller rules out
+// races.
+unsafe impl Send for CpuMemory {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for CpuMemory {}
+
+impl CpuMemory {
+    /// `bytes` of zeros that start on a cache line.
+    pub(crate) fn zeroed(bytes: usize) -> Result<Self> {
+        check_fits(bytes as u128)?;
+        let refused = || out_of_memory(bytes as u128);
+        // Aligning by hand keeps `calloc`, whose fresh pages cost nothing until they are used.
+        let padded = bytes.checked_add(LINE).ok_or_else(refused)?;
+        let layout = Layout::array::<u8>(padded).map_err(|_| refused())?;
+        // SAFETY: the layout is not empty.
+        let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(refused)?;
+        // SAFETY: the block has `LINE` spare bytes.
+        let start = unsafe { block.add(block.addr().get().wrapping_neg() % LINE) };
+        Ok(Self { start, owned: Some((block, layout)) })
+    }
+
+    pub(crate) fn borrowed(start: NonNull<u8>) -> Self {
+        Self { start, owned: None }
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, offset: usize) -> *mut u8 {
+        self.start.as_ptr().wrapping_add(offset)
+    }
+}
+
+impl Drop for CpuMemory {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some((block, layout)) = self.owned {
+            // SAFETY: `zeroed` allocated this block with this layout.
+            unsafe { alloc::dealloc(block.as_ptr(), layout) };
+        }
+    }
+}
+
+fn out_of_memory(bytes: u128) -> Error {
+    Error::OutOfMemory { bytes, device: host::info().id.clone() }
+}
+
+/// Refuses more than the machine has, which the system might promise and then kill us for using.
+pub(crate) fn check_fits(bytes: u128) -> Result<()> {
+    if bytes > host::info().max_allocation_bytes.into() {
+        return Err(out_of_memory(bytes));
+    }
+    Ok(())
+}
+
+/// Checks that `bytes` can be had, on behalf of code that would abort without them.
+pub(crate) fn check_available(bytes: u128) -> Result<()> {
+    check_fits(bytes)?;
+    if bytes > 1 << 20 {
+        // Without `black_box` the compiler may drop an allocation that is never used.
+        std::hint::black_box(with_capacity::<u8>(bytes as usize)?);
+    }
+    Ok(())
+}
+
+/// An empty vector with room for `count` elements.
+pub(crate) fn with_capacity<E>(count: usize) -> Result<Vec<E>> {
+    let bytes = count as u128 * size_of::<E>() as u128;
+    check_fits(bytes)?;
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(count).map_err(|_| out_of_memory(bytes))?;
+    Ok(vector)
+}
+
+/// The table of `entry(0)` to `entry(count - 1)`.
+pub(crate) fn table<E>(count: usize, entry: impl FnMut(usize) -> E) -> Result<Vec<E>> {
+    let mut vector = with_capacity(count)?;
+    vector.extend((0..count).map(entry));
+    Ok(vector)
+}

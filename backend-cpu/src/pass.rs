@@ -1,0 +1,142 @@
+//! One transform of every line along one axis, as plain data. All strides are in bytes.
+//!
+//! A pass may read and write the same lines, so an engine reads all of a line before it writes any.
+
+use std::cmp::Reverse;
+
+use crossfft_core::problem::{Domain, Kind};
+
+use crate::step::{Arrays, Place, Slot};
+
+/// How a pass reads or writes a line: position `p` below `extent` holds logical index
+/// `(start + p) % period`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Port {
+    pub slot: Slot,
+    pub domain: Domain,
+    pub split: bool,
+    pub stride: isize,
+    pub start: usize,
+    pub extent: usize,
+    pub period: usize,
+}
+
+impl Port {
+    pub fn is_whole(&self) -> bool {
+        self.start == 0 && self.extent == self.period
+    }
+
+    /// Whether a line is one run of memory, given real numbers of `width` bytes.
+    pub fn is_packed(&self, width: usize) -> bool {
+        !self.split && self.stride == (width * self.domain.parts()) as isize
+    }
+
+    /// The logical index at a stored position.
+    #[inline(always)]
+    pub fn index(&self, position: usize) -> usize {
+        let index = self.start + position;
+        if index < self.period { index } else { index - self.period }
+    }
+}
+
+/// A dimension across the lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Loop {
+    pub count: usize,
+    pub from: isize,
+    pub to: isize,
+    pub factor: isize,
+}
+
+/// Where one line starts in each operand.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Line {
+    pub from: Place,
+    pub to: Place,
+    pub factor: *const u8,
+}
+
+impl Line {
+    #[inline(always)]
+    pub fn moved(self, along: &Loop, times: usize) -> Self {
+        let times = times as isize;
+        Self {
+            from: self.from.moved(along.from * times),
+            to: self.to.moved(along.to * times),
+            factor: self.factor.wrapping_offset(along.factor * times),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pass {
+    /// The transform of one line.
+    pub kind: Kind,
+    pub len: usize,
+    pub from: Port,
+    pub to: Port,
+    /// The stride of the factor along the line, if the pass has one.
+    pub factor: Option<isize>,
+    pub scale: f64,
+    /// The loops across lines, the innermost last.
+    pub loops: Vec<Loop>,
+}
+
+impl Pass {
+    /// Sorts and merges the loops, and leaves at least one.
+    pub fn simplified(mut self) -> Self {
+        self.loops.retain(|across| across.count > 1);
+        self.loops.sort_by_key(|across| Reverse(across.to.unsigned_abs()));
+        self.loops.dedup_by(|inner, outer| {
+            let end = |stride: isize| stride.checked_mul(inner.count as isize);
+            let follows = [end(inner.from), end(inner.to), end(inner.factor)]
+                == [outer.from, outer.to, outer.factor].map(Some);
+            if follows {
+                *outer = Loop { count: outer.count * inner.count, ..*inner };
+            }
+            follows
+        });
+        if self.loops.is_empty() {
+            self.loops.push(Loop { count: 1, ..Loop::default() });
+        }
+        self
+    }
+
+    pub fn lines(&self) -> usize {
+        self.loops.iter().map(|across| across.count).product()
+    }
+
+    pub fn inner(&self) -> &Loop {
+        &self.loops[self.loops.len() - 1]
+    }
+
+    /// The line with every index zero.
+    #[inline]
+    pub fn origin(&self, arrays: &Arrays) -> Line {
+        let places = &arrays.places;
+        let factor = places[Slot::Factor].re;
+        Line { from: places[self.from.slot], to: places[self.to.slot], factor }
+    }
+
+    /// How many blocks of at most `size` neighbours along the innermost loop cover the lines.
+    pub fn blocks(&self, size: usize) -> usize {
+        self.lines() / self.inner().count * self.inner().count.div_ceil(size)
+    }
+
+    /// The first line of one of those blocks, and the number of its lines.
+    pub fn block(&self, arrays: &Arrays, size: usize, index: usize) -> (Line, usize) {
+        let inner = self.inner();
+        let in_row = inner.count.div_ceil(size);
+        let (mut row, first) = (index / in_row, index % in_row * size);
+        let mut line = self.origin(arrays).moved(inner, first);
+        for outer in self.loops.iter().rev().skip(1) {
+            line = line.moved(outer, row % outer.count);
+            row /= outer.count;
+        }
+        (line, size.min(inner.count - first))
+    }
+
+    pub fn describe(&self) -> String {
+        format!("{} of {} points on {} lines", self.kind, self.len, self.lines())
+    }
+}
