@@ -1,0 +1,194 @@
+//! Kernels and their launches. A launch sets every argument under a lock, so a kernel has no state
+//! that callers can see and may be shared between threads.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytemuck::Pod;
+use crossfft_core::{Error, Result};
+
+use super::program::c_string;
+use super::status::Status;
+use super::{Buffer, Context, Device, Event, Image, Memory, Program, Queue, Sampler, cl};
+
+handle!(RawKernel, retain_kernel, release_kernel, "clRetainKernel");
+
+/// One entry point of a program.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    raw: RawKernel,
+    arity: usize,
+    arguments: Arc<Mutex<()>>,
+}
+
+/// One argument of a launch.
+#[derive(Clone, Copy, Debug)]
+pub struct Arg<'a>(Value<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Value<'a> {
+    Bytes(&'a [u8]),
+    Memory(&'a Memory),
+    Sampler(&'a Sampler),
+    Local(usize),
+}
+
+impl<'a> Arg<'a> {
+    /// A scalar, a vector or a struct, passed by value.
+    pub fn value<T: Pod>(value: &'a T) -> Self {
+        Self(Value::Bytes(bytemuck::bytes_of(value)))
+    }
+
+    /// A `__global` or `__constant` pointer.
+    pub fn buffer<T: Pod>(buffer: &'a Buffer<T>) -> Self {
+        Self(Value::Memory(buffer.memory()))
+    }
+
+    /// An image.
+    pub fn image<T: Pod>(image: &'a Image<T>) -> Self {
+        Self(Value::Memory(image.memory()))
+    }
+
+    /// A sampler.
+    pub fn sampler(sampler: &'a Sampler) -> Self {
+        Self(Value::Sampler(sampler))
+    }
+
+    /// A `__local` pointer to `len` elements of `T` for each group.
+    pub fn local<T: Pod>(len: usize) -> Self {
+        Self(Value::Local(len.saturating_mul(size_of::<T>())))
+    }
+}
+
+/// The work items of a launch, in `N` dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NdRange<const N: usize> {
+    size: [usize; N],
+    group: Option<[usize; N]>,
+    offset: [usize; N],
+}
+
+impl<const N: usize> NdRange<N> {
+    /// This many work items in all, in groups that the driver chooses.
+    pub fn new(size: [usize; N]) -> Self {
+        Self { size, group: None, offset: [0; N] }
+    }
+
+    /// Sets the work items in a group.
+    #[must_use]
+    pub fn group(self, size: [usize; N]) -> Self {
+        Self { group: Some(size), ..self }
+    }
+
+    /// Sets the first global index.
+    #[must_use]
+    pub fn offset(self, offset: [usize; N]) -> Self {
+        Self { offset, ..self }
+    }
+}
+
+impl Kernel {
+    /// The kernel of this name.
+    pub fn new(program: &Program, name: &str) -> Result<Self> {
+        let raw = RawKernel(cl::create_kernel(program.0, &c_string(name)?).during("clCreateKernel")?);
+        let kernel = Self { raw, arity: 0, arguments: Arc::default() };
+        Ok(Self { arity: kernel.arg_count()? as usize, ..kernel })
+    }
+
+    /// Queues one run, after `wait`.
+    ///
+    /// # Safety
+    /// Each argument has the type that the kernel declares, and on this range the kernel stays
+    /// within their memory and has no other undefined behaviour.
+    pub unsafe fn launch<const N: usize>(
+        &self,
+        queue: &Queue,
+        range: NdRange<N>,
+        args: &[Arg<'_>],
+        wait: &[Event],
+    ) -> Result<Event> {
+        if args.len() != self.arity {
+            let (name, arity, count) = (self.name()?, self.arity, args.len());
+            return Err(Error::Invalid(format!("{name} takes {arity} arguments, not {count}")));
+        }
+        self.context()?.check_same(&queue.context()?, "queue")?;
+        let _alone = self.arguments.lock().unwrap_or_else(PoisonError::into_inner);
+        let (kernel, mut claims) = (self.as_raw(), Vec::new());
+        for (index, arg) in (0..).zip(args) {
+            let handle;
+            let (size, value) = match arg.0 {
+                Value::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast()),
+                Value::Local(bytes) => (bytes, ptr::null()),
+                Value::Memory(memory) => {
+                    claims.push(memory.claim(queue)?);
+                    handle = memory.as_raw();
+                    (size_of_val(&handle), (&raw const handle).cast())
+                }
+                Value::Sampler(sampler) => (size_of::<Sampler>(), (&raw const sampler.0).cast()),
+            };
+            // SAFETY: `value` covers `size` bytes, the lock is held, and the type is the caller's.
+            unsafe { cl::set_kernel_arg(kernel, index, size, value) }.during("clSetKernelArg")?;
+        }
+        let (offset, size) = (range.offset.as_ptr(), range.size.as_ptr());
+        let group = range.group.as_ref().map_or(ptr::null(), |group| group.as_ptr());
+        queue.enqueue("clEnqueueNDRangeKernel", wait, |count, events| {
+            let (queue, rank) = (queue.0, N as u32);
+            // SAFETY: each array has `N` entries; the rest is the caller's promise.
+            unsafe {
+                cl::enqueue_nd_range_kernel(queue, kernel, rank, offset, size, group, count, events)
+            }
+        })
+    }
+
+    /// The queries about its groups on one device.
+    pub fn work_group_info<'a>(&'a self, device: &'a Device) -> Result<WorkGroupInfo<'a>> {
+        self.context()?.check_device(device)?;
+        Ok(WorkGroupInfo { kernel: self, device })
+    }
+
+    /// The driver's handle, which is valid while `self` lives.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.raw.as_raw()
+    }
+
+    queries! {
+        "clGetKernelInfo", |this, key| cl::get_kernel_data(this.as_raw(), key);
+        /// Its name.
+        name: String = CL_KERNEL_FUNCTION_NAME,
+        /// The number of its arguments.
+        arg_count: u32 = CL_KERNEL_NUM_ARGS,
+        /// The attributes that its source gives it.
+        attributes: String = CL_KERNEL_ATTRIBUTES,
+        /// Its program.
+        program: Program = CL_KERNEL_PROGRAM,
+        /// Its context.
+        context: Context = CL_KERNEL_CONTEXT,
+        /// The references to it, for finding leaks.
+        reference_count: u32 = CL_KERNEL_REFERENCE_COUNT,
+    }
+}
+
+/// The queries about the groups of one kernel on one device.
+#[derive(Clone, Copy, Debug)]
+pub struct WorkGroupInfo<'a> {
+    kernel: &'a Kernel,
+    device: &'a Device,
+}
+
+impl WorkGroupInfo<'_> {
+    queries! {
+        "clGetKernelWorkGroupInfo",
+        |this, key| cl::get_kernel_work_group_data(this.kernel.as_raw(), this.device.0, key);
+        /// The most work items in a group. NVIDIA's driver reports fewer than it will run.
+        max_size: usize = CL_KERNEL_WORK_GROUP_SIZE,
+        /// The `reqd_work_group_size` of its source, or zeros.
+        required_size: [usize; 3] = CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+        /// The number that a group's size is best a multiple of.
+        preferred_size_multiple: usize = CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+        /// The bytes of local memory that a group uses.
+        local_memory_size: u64 = CL_KERNEL_LOCAL_MEM_SIZE,
+        /// The bytes of private memory that a work item uses.
+        private_memory_size: u64 = CL_KERNEL_PRIVATE_MEM_SIZE,
+    }
+}
