@@ -37,6 +37,13 @@ impl<T: Pod> Buffer<T> {
         Self::create(context, flags | MemoryFlags::COPY_HOST_PTR, data.len(), data.as_ptr())
     }
 
+    /// Constant data that cannot be mapped, so that it need not remember the queues that read it.
+    pub(crate) fn constant(context: &Context, data: &[T]) -> Result<Self> {
+        let buffer = Self::from_slice(context, MemoryFlags::READ_ONLY, data)?;
+        // SAFETY: the buffer is live, and owns its memory.
+        unsafe { Self::from_raw(buffer.memory.as_raw()) }
+    }
+
     /// A buffer that must be written before the host reads it.
     pub(crate) fn unfilled(context: &Context, flags: MemoryFlags, len: usize) -> Result<Self> {
         Self::create(context, flags, len, ptr::null())
@@ -51,7 +58,7 @@ impl<T: Pod> Buffer<T> {
         check_flags(flags)?;
         // SAFETY: `data` is null or covers `bytes`, and without `USE_HOST_PTR` it is only read now.
         let raw = unsafe { cl::create_buffer(context.0, flags.bits(), bytes, data as *mut c_void) };
-        let memory = Memory::new(RawMemory(raw.during("clCreateBuffer")?), context.clone(), false);
+        let memory = Memory::new(RawMemory(raw.during("clCreateBuffer")?), context.clone(), true);
         Ok(Self { memory, len, element: PhantomData })
     }
 
@@ -64,8 +71,9 @@ impl<T: Pod> Buffer<T> {
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
         let handle = unsafe { RawMemory::from_raw(raw) }?;
-        let context = answer("clGetMemObjectInfo", cl::get_mem_object_data(raw, cl::CL_MEM_CONTEXT));
-        let memory = Memory::new(handle, context?, true);
+        let context =
+            answer("clGetMemObjectInfo", cl::get_mem_object_data(raw, cl::CL_MEM_CONTEXT));
+        let memory = Memory::new(handle, context?, false);
         match memory.memory_type()? {
             MemoryType::Buffer => Ok(Self::covering(memory.size()?, memory)),
             other => Err(Error::Invalid(format!("the memory object is {other:?}, not a buffer"))),
@@ -89,7 +97,10 @@ impl<T: Pod> Buffer<T> {
         let (parent, sort) = (self.memory.as_raw(), cl::CL_BUFFER_CREATE_TYPE_REGION);
         // SAFETY: the region is what this sort of sub-buffer is described by.
         let raw = unsafe { cl::create_sub_buffer(parent, 0, sort, (&raw const region).cast()) };
-        Ok(Self::covering(bytes.len(), self.memory.part(RawMemory(raw.during("clCreateSubBuffer")?))))
+        Ok(Self::covering(
+            bytes.len(),
+            self.memory.part(RawMemory(raw.during("clCreateSubBuffer")?)),
+        ))
     }
 
     /// The number of elements.
@@ -119,7 +130,13 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Copies the elements from `start` to `data`, after `wait`, and waits for them.
-    pub fn read(&self, queue: &Queue, start: usize, data: &mut [T], wait: &[Event]) -> Result<Event> {
+    pub fn read(
+        &self,
+        queue: &Queue,
+        start: usize,
+        data: &mut [T],
+        wait: &[Event],
+    ) -> Result<Event> {
         let bytes = self.bytes(start..start.saturating_add(data.len()))?;
         let (raw, host) = (self.memory.as_raw(), data.as_mut_ptr().cast());
         self.command(queue, "clEnqueueReadBuffer", &bytes, wait, |count, events| {
@@ -138,12 +155,15 @@ impl<T: Pod> Buffer<T> {
         wait: &[Event],
     ) -> Result<Event> {
         let bytes = self.bytes(range)?;
-        let (raw, pattern, size) = (self.memory.as_raw(), (&raw const value).cast(), size_of::<T>());
+        let (raw, pattern, size) =
+            (self.memory.as_raw(), (&raw const value).cast(), size_of::<T>());
         let piece = |at: usize| {
             let len = FILL_BYTES.min(bytes.end - at);
             self.command(queue, "clEnqueueFillBuffer", &bytes, wait, |count, events| {
                 // SAFETY: the pattern is copied during the call, and the range is in the buffer.
-                unsafe { cl::enqueue_fill_buffer(queue.0, raw, pattern, size, at, len, count, events) }
+                unsafe {
+                    cl::enqueue_fill_buffer(queue.0, raw, pattern, size, at, len, count, events)
+                }
             })
         };
         if bytes.len() <= FILL_BYTES {
@@ -173,7 +193,8 @@ impl<T: Pod> Buffer<T> {
         let len = bytes.len() / size_of::<T>().max(1);
         let target = to.bytes(start..start.saturating_add(len))?.start;
         let _claim = to.memory.claim(queue)?;
-        let (from, to, at, size) = (self.memory.as_raw(), to.memory.as_raw(), bytes.start, bytes.len());
+        let (from, to, at, size) =
+            (self.memory.as_raw(), to.memory.as_raw(), bytes.start, bytes.len());
         self.command(queue, "clEnqueueCopyBuffer", &bytes, wait, |count, events| {
             // SAFETY: both ranges are in their buffers, and the driver refuses an overlap.
             unsafe { cl::enqueue_copy_buffer(queue.0, from, to, at, target, size, count, events) }

@@ -6,7 +6,9 @@ use crossfft_core::{Error, Result};
 
 use super::query::Decode;
 use super::status::Status;
-use super::{ChannelOrder, ChannelType, Device, ImageFormat, MemoryFlags, MemoryType, Platform, cl};
+use super::{
+    ChannelOrder, ChannelType, Device, ImageFormat, MemoryFlags, MemoryType, Platform, cl,
+};
 
 handle! {
     /// Devices of one platform that share memory, programs and events.

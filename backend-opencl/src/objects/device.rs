@@ -18,6 +18,14 @@ impl Decode for Vec<Device> {
 }
 
 impl Device {
+    /// NVIDIA's compute capability; `None` for other makers' devices.
+    pub(crate) fn nvidia_capability(&self) -> Option<[u32; 2]> {
+        let ask = |key| u32::decode(&cl::get_device_data(self.0, key).ok()?);
+        self.extensions().ok()?.iter().find(|name| *name == "cl_nv_device_attribute_query")?;
+        let major = ask(cl::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)?;
+        Some([major, ask(cl::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)?])
+    }
+
     queries! {
         "clGetDeviceInfo", |this, key| cl::get_device_data(this.0, key);
         /// Its name.

@@ -93,7 +93,6 @@ enumeration! {
         Srgb = CL_sRGB,
         Srgbx = CL_sRGBx,
         Srgba = CL_sRGBA,
-        Sbgra = CL_sBGRA,
     }
 }
 

@@ -91,7 +91,8 @@ impl<const N: usize> NdRange<N> {
 impl Kernel {
     /// The kernel of this name.
     pub fn new(program: &Program, name: &str) -> Result<Self> {
-        let raw = RawKernel(cl::create_kernel(program.0, &c_string(name)?).during("clCreateKernel")?);
+        let raw =
+            RawKernel(cl::create_kernel(program.0, &c_string(name)?).during("clCreateKernel")?);
         let kernel = Self { raw, arity: 0, arguments: Arc::default() };
         Ok(Self { arity: kernel.arg_count()? as usize, ..kernel })
     }

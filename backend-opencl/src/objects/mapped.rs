@@ -55,7 +55,12 @@ impl<T: Pod> Buffer<T> {
         Ok(MappedMut(view))
     }
 
-    fn view(&self, queue: &Queue, range: impl RangeBounds<usize>, flags: MapFlags) -> Result<Mapped<T>> {
+    fn view(
+        &self,
+        queue: &Queue,
+        range: impl RangeBounds<usize>,
+        flags: MapFlags,
+    ) -> Result<Mapped<T>> {
         let bytes = self.bytes(range)?;
         if bytes.is_empty() {
             return Err(Error::Invalid("an empty range cannot be mapped".into()));
@@ -65,9 +70,12 @@ impl<T: Pod> Buffer<T> {
         queue.enqueue("clEnqueueMapBuffer", &[], |count, events| {
             let (at, size) = (bytes.start, bytes.len());
             // SAFETY: the range is in the buffer, and the call blocks.
-            unsafe { cl::enqueue_map_buffer(queue.0, raw, 1, bits, at, size, &mut host, count, events) }
+            unsafe {
+                cl::enqueue_map_buffer(queue.0, raw, 1, bits, at, size, &mut host, count, events)
+            }
         })?;
-        let bad = || Error::Driver { call: "clEnqueueMapBuffer", status: format!("address {host:p}") };
+        let bad =
+            || Error::Driver { call: "clEnqueueMapBuffer", status: format!("address {host:p}") };
         let start = NonNull::new(host.cast::<T>()).ok_or_else(bad)?;
         let view = Mapped {
             elements: NonNull::slice_from_raw_parts(start, bytes.len() / size_of::<T>()),

@@ -25,8 +25,8 @@ struct Allocation {
     /// The object that sub-buffers are cut from, held for drivers that do not hold it themselves.
     _root: RawMemory,
     context: Context,
-    /// Whether it was made elsewhere, so that commands on it may be unknown here.
-    foreign: bool,
+    /// False if it was made elsewhere, so that commands on it may be unknown here.
+    mappable: bool,
     state: Mutex<State>,
 }
 
@@ -58,8 +58,9 @@ impl Drop for Claim {
 }
 
 impl Memory {
-    pub(super) fn new(raw: RawMemory, context: Context, foreign: bool) -> Self {
-        let allocation = Allocation { _root: raw.clone(), context, foreign, state: Mutex::default() };
+    pub(super) fn new(raw: RawMemory, context: Context, mappable: bool) -> Self {
+        let allocation =
+            Allocation { _root: raw.clone(), context, mappable, state: Mutex::default() };
         Self { raw, allocation: Arc::new(allocation) }
     }
 
@@ -81,7 +82,7 @@ impl Memory {
         }
         if !state.queues.contains(queue) {
             queue.context()?.check_same(self.context(), "memory object")?;
-            state.queues.push(queue.clone());
+            state.queues.extend(self.allocation.mappable.then(|| queue.clone()));
         }
         state.claims += 1;
         Ok(Claim(Arc::clone(&self.allocation)))
@@ -92,7 +93,7 @@ impl Memory {
         queue.context()?.check_same(self.context(), "buffer")?;
         let mut state = self.allocation.state();
         let refusal = match *state {
-            _ if self.allocation.foreign => "it was made elsewhere, and may be in use there",
+            _ if !self.allocation.mappable => "it was made elsewhere, and may be in use there",
             State { mapped: true, .. } => "it is mapped already",
             State { claims: 1.., .. } => "another thread is using it",
             _ => {

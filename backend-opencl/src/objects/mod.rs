@@ -74,5 +74,6 @@ pub(crate) mod cl {
     pub use opencl3::memory::*;
     pub use opencl3::platform::platform::*;
     pub use opencl3::program::*;
-    pub use opencl3::types::*;
+    // Named, as two of the modules above define it.
+    pub use opencl3::device::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
 }

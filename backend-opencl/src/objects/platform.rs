@@ -25,7 +25,9 @@ impl Platform {
         let _alone = LISTING.lock().unwrap_or_else(PoisonError::into_inner);
         match cl::get_platform_ids() {
             Err(cl::CL_PLATFORM_NOT_FOUND_KHR) => Ok(Vec::new()),
-            ids => Ok(ids.during("clGetPlatformIDs")?.into_iter().map(|id| Self(id as _)).collect()),
+            ids => {
+                Ok(ids.during("clGetPlatformIDs")?.into_iter().map(|id| Self(id as _)).collect())
+            }
         }
     }
 

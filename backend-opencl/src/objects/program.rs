@@ -23,7 +23,12 @@ impl Program {
     }
 
     /// Builds OpenCL C for some devices of a context.
-    pub fn build_for(context: &Context, devices: &[Device], source: &str, options: &str) -> Result<Self> {
+    pub fn build_for(
+        context: &Context,
+        devices: &[Device],
+        source: &str,
+        options: &str,
+    ) -> Result<Self> {
         // The driver takes a length of zero to mean that the text ends with a NUL.
         let source = if source.is_empty() { " " } else { source };
         let raw = cl::create_program_with_source(context.0, &[source]);

@@ -84,7 +84,8 @@ impl Queue {
             event.queue().filter(|&queue| queue != self).map(Self::flush).transpose()?;
         }
         let wait: Vec<_> = wait.iter().map(Event::as_raw).collect();
-        let count = u32::try_from(wait.len()).or(Err(cl::CL_INVALID_EVENT_WAIT_LIST)).during(call)?;
+        let count =
+            u32::try_from(wait.len()).or(Err(cl::CL_INVALID_EVENT_WAIT_LIST)).during(call)?;
         let events = if wait.is_empty() { ptr::null() } else { wait.as_ptr() };
         Ok(Event::new(command(count, events).during(call)?, Some(self.clone()), context))
     }

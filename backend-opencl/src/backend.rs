@@ -1,0 +1,204 @@
+//! [`FftBackend`] and the generator's driver interface, in terms of the object model.
+//!
+//! A position in memory is a whole buffer and an offset in bytes, never a sub-buffer, so any
+//! element-aligned offset works.
+
+use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
+use crossfft_core::problem::Problem;
+use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
+use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, Value};
+use crossfft_kernels::vendor::{Call, Library};
+use crossfft_kernels::{Kernel, Limits};
+
+use crate::compile::{Compiled, Excess};
+use crate::objects::{Arg, Buffer, MapFlags, MemoryFlags, NdRange, cl, status};
+use crate::{OpenCl, Restrictions, vkfft};
+
+type View<'a> = RawView<'a, Buffer<u8>>;
+
+/// A plan on an [`OpenCl`] device.
+#[derive(Debug)]
+pub struct OpenClPlan(GpuPlan<OpenCl>);
+
+impl OpenCl {
+    /// Runs `allocate` for `bytes`, and reports a lack of memory as that, whichever call saw it.
+    fn allocating<T>(&self, bytes: usize, allocate: impl FnOnce() -> Result<T>) -> Result<T> {
+        let lacking =
+            || Error::OutOfMemory { bytes: bytes as u128, device: self.info().id.clone() };
+        if bytes as u64 > self.info().max_allocation_bytes {
+            return Err(lacking());
+        }
+        let statuses = [
+            cl::CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            cl::CL_OUT_OF_HOST_MEMORY,
+            cl::CL_OUT_OF_RESOURCES,
+            cl::CL_INVALID_BUFFER_SIZE,
+            cl::CL_MAP_FAILURE,
+        ];
+        allocate()
+            .map_err(|error| if status::is_one_of(&error, &statuses) { lacking() } else { error })
+    }
+}
+
+impl FftBackend for OpenCl {
+    type Memory = Buffer<u8>;
+    type Plan = OpenClPlan;
+
+    fn info(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+
+    fn same_queue(&self, other: &Self) -> bool {
+        self.queue() == other.queue()
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Buffer<u8>> {
+        self.allocating(bytes, || {
+            // OpenCL has no empty buffer. Drivers that allocate at first use do so for the fill.
+            let buffer = Buffer::unfilled(self.context(), MemoryFlags::READ_WRITE, bytes.max(1))?;
+            buffer.zero(self.queue())?;
+            Ok(buffer)
+        })
+    }
+
+    unsafe fn upload(&self, from: &[u8], to: View<'_>) -> Result<()> {
+        to.memory.write(self.queue(), to.offset, from, &[]).map(drop)
+    }
+
+    unsafe fn download(&self, from: View<'_>, to: &mut [u8]) -> Result<()> {
+        from.memory.read(self.queue(), from.offset, to, &[])?.wait()
+    }
+
+    unsafe fn copy(&self, from: View<'_>, to: View<'_>, bytes: usize) -> Result<()> {
+        let range = from.offset..from.offset + bytes;
+        from.memory.copy_to(self.queue(), range, to.memory, to.offset, &[]).map(drop)
+    }
+
+    fn plan(&self, problem: &Problem, options: &PlanOptions) -> Result<OpenClPlan> {
+        // Only a built kernel shows whether its registers and local memory fit the device.
+        let mut driver = self.clone();
+        loop {
+            let error = match GpuPlan::new(&driver, problem, options) {
+                Ok(plan) => return Ok(OpenClPlan(plan)),
+                Err(error) => error,
+            };
+            let mut limits = driver.0.limits.clone();
+            match Excess::of(&error) {
+                Some(Excess::WorkItems) if limits.max_threads > 1 => limits.max_threads /= 2,
+                Some(Excess::LocalMemory)
+                    if 2 * limits.shared_bytes > self.0.limits.shared_bytes =>
+                {
+                    limits.shared_bytes -= limits.shared_bytes.div_ceil(8);
+                }
+                _ => return Err(error),
+            }
+            driver = self.derived(None, limits);
+        }
+    }
+
+    fn clone_plan(&self, plan: &OpenClPlan) -> Result<OpenClPlan> {
+        plan.0.clone_for(self).map(OpenClPlan)
+    }
+
+    fn plan_info<'p>(&self, plan: &'p OpenClPlan) -> &'p PlanInfo {
+        plan.0.info()
+    }
+
+    unsafe fn execute(
+        &self,
+        plan: &mut OpenClPlan,
+        operands: &Operands<'_, Buffer<u8>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { plan.0.execute(self, operands) }?;
+        self.queue().flush()
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.queue().finish()
+    }
+
+    fn fork(&self) -> Result<Self> {
+        self.restricted(Restrictions::new())
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<Option<PinnedMemory>> {
+        if !self.0.limits.is_gpu || bytes == 0 {
+            return Ok(None);
+        }
+        // OpenCL's only pinned memory is a mapped buffer that the driver placed on the host.
+        self.allocating(bytes, || {
+            let flags = MemoryFlags::READ_WRITE | MemoryFlags::ALLOC_HOST_PTR;
+            let buffer = Buffer::<u8>::unfilled(self.context(), flags, bytes)?;
+            let view = buffer.map_mut(self.queue(), .., MapFlags::WRITE_INVALIDATE_REGION)?;
+            Ok(Some(Box::new(view) as PinnedMemory))
+        })
+    }
+}
+
+impl Driver for OpenCl {
+    type Kernel = Compiled;
+    type VendorPlan = vkfft::Plan;
+
+    fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    fn loaded_kernels(&self) -> &LoadedKernels<Compiled> {
+        &self.0.compiler.loaded
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<Compiled> {
+        self.0.compiler.compile(kernel)
+    }
+
+    fn table(&self, bytes: &[u8]) -> Result<Buffer<u8>> {
+        let bytes = if bytes.is_empty() { &[0] } else { bytes };
+        self.allocating(bytes.len(), || Buffer::constant(self.context(), bytes))
+    }
+
+    unsafe fn launch<'a>(
+        &self,
+        kernel: &Compiled,
+        groups: usize,
+        args: impl Iterator<Item = Value<'a, Buffer<u8>>>,
+    ) -> Result<()> {
+        let values: Vec<_> = args
+            .map(|value| match value {
+                Value::Pointer(view) => (view.offset as isize as i64, Value::Pointer(view)),
+                other => (0, other),
+            })
+            .collect();
+        let mut args = Vec::with_capacity(2 * values.len());
+        for (offset, value) in &values {
+            match value {
+                Value::Pointer(view) => args.extend([Arg::buffer(view.memory), Arg::value(offset)]),
+                Value::Long(value) => args.push(Arg::value(value)),
+                Value::Float(value) => args.push(Arg::value(value)),
+                Value::Double(value) => args.push(Arg::value(value)),
+            }
+        }
+        let range = NdRange::new([groups.saturating_mul(kernel.threads)]).group([kernel.threads]);
+        // SAFETY: the caller's promise; a pointer is the two parameters that the source declares.
+        unsafe { kernel.kernel.launch(self.queue(), range, &args, &[]) }.map(drop)
+    }
+
+    fn vendor(&self) -> Result<Library> {
+        vkfft::library(self)
+    }
+
+    fn plan_vendor(&self, call: &Call) -> Result<(vkfft::Plan, usize)> {
+        vkfft::Plan::new(self, call)
+    }
+
+    unsafe fn run_vendor(
+        &self,
+        plan: &mut vkfft::Plan,
+        input: View<'_>,
+        output: View<'_>,
+        workspace: Option<View<'_>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { plan.run(self.queue(), input, output, workspace) }
+    }
+}
