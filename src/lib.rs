@@ -1,3 +1,40 @@
-//! One FFT API with NumPy's results on the CPU, CUDA and OpenCL.
+//! One FFT API with NumPy's results on the CPU, CUDA and OpenCL, for any length, axes and strides.
+//!
+//! ```
+//! use crossfft::{Complex32, Device, Fft};
+//!
+//! let device = Device::best()?;
+//! let mut plan = Fft::complex([64, 64]).plan(&device)?;
+//! let mut image = vec![Complex32::new(1.0, 0.0); 64 * 64];
+//! plan.forward(&mut image)?;
+//! assert_eq!(image[0].re, 4096.0);
+//! # Ok::<(), crossfft::Error>(())
+//! ```
+
+mod device;
+pub mod interop;
+mod one_call;
 
 pub use crossfft_core::*;
+pub use crossfft_cpu as cpu;
+#[cfg(feature = "cuda")]
+pub use crossfft_cuda as cuda;
+#[cfg(feature = "opencl")]
+pub use crossfft_opencl as opencl;
+pub use device::{Backend, Device, Listing};
+pub use one_call::{default_cache, fft, fftn, ifft, ifftn, irfft, irfftn, rfft, rfftn};
+
+/// An array that stays on a device between calls.
+pub type Buffer<E, B = Device> = crossfft_core::Buffer<E, B>;
+/// A range of device memory that can be read.
+pub type View<'a, E, B = Device> = crossfft_core::View<'a, E, B>;
+/// A range of device memory that can be read and written.
+pub type ViewMut<'a, E, B = Device> = crossfft_core::ViewMut<'a, E, B>;
+/// A planned transform of complex signals, from [`Fft::complex`].
+pub type ComplexPlan<T, B = Device> = crossfft_core::ComplexPlan<T, B>;
+/// A planned transform of real signals, from [`Fft::real`].
+pub type RealPlan<T, B = Device> = crossfft_core::RealPlan<T, B>;
+/// A thread-safe store of plans, bounded in bytes.
+pub type PlanCache<B = Device> = crossfft_core::PlanCache<B>;
+/// Scratch memory that several plans share.
+pub type Workspace<B = Device> = crossfft_core::Workspace<B>;

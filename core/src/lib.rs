@@ -16,6 +16,8 @@ mod error;
 mod fast_len;
 mod fft;
 mod frequencies;
+#[cfg(feature = "ndarray")]
+pub mod interop;
 mod memory;
 mod norm;
 pub mod problem;
@@ -30,7 +32,7 @@ pub use buffer::{Buffer, View, ViewMut};
 pub use element::{Element, Precision, Real};
 pub use error::{Error, Result};
 pub use fast_len::next_fast_len;
-pub use fft::{Call, ComplexPlan, Fft, RealPlan, mode};
+pub use fft::{Call, ComplexPlan, Fft, PlanCache, RealPlan, mode};
 pub use frequencies::{fftfreq, fftshift, ifftshift, rfftfreq};
 pub use norm::Norm;
 pub use num_complex::{Complex, Complex32, Complex64};

@@ -1,6 +1,7 @@
 //! From the caller's shapes, axes and strides to the [`Problem`] of each [`Call`].
 
 use std::iter::zip;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Call;
 use crate::compose::packed_strides;
@@ -77,6 +78,8 @@ impl Storage {
 /// A checked description.
 #[derive(Clone, Debug)]
 pub(crate) struct Geometry {
+    /// Tells this one and its clones from all others.
+    pub(super) serial: u64,
     precision: Precision,
     norm: Norm,
     centered: bool,
@@ -129,7 +132,20 @@ impl Geometry {
             ));
         }
         let (norm, centered, halved) = (*norm, *centered, real.then_some(last));
-        Ok(Self { precision, norm, centered, axes, lengths, halved, logical, signal, spectrum })
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let serial = COUNT.fetch_add(1, Ordering::Relaxed);
+        Ok(Self {
+            serial,
+            precision,
+            norm,
+            centered,
+            axes,
+            lengths,
+            halved,
+            logical,
+            signal,
+            spectrum,
+        })
     }
 
     /// The signal and the spectrum as they lie in the one array of an in-place call.

@@ -1,10 +1,12 @@
 //! Fourier transforms: the builder, and the typed plans that it makes.
 
 mod builder;
+mod cache;
 mod call;
 mod geometry;
 mod plan;
 
 pub use builder::{Fft, mode};
+pub use cache::PlanCache;
 pub use call::Call;
 pub use plan::{ComplexPlan, RealPlan};

@@ -38,7 +38,7 @@ macro_rules! transform_methods {
             signal: &(impl Input<$sample, B> + ?Sized),
             spectrum: &mut (impl Output<Complex<T>, B> + ?Sized),
         ) -> Result<()> {
-            self.geometry.run(&mut self.set, false, Arguments::new(signal, spectrum))
+            self.run(false, Arguments::new(signal, spectrum))
         }
 
         /// Writes the signal that has this `spectrum`.
@@ -48,7 +48,7 @@ macro_rules! transform_methods {
             spectrum: &(impl Input<Complex<T>, B> + ?Sized),
             signal: &mut (impl Output<$sample, B> + ?Sized),
         ) -> Result<()> {
-            self.geometry.run(&mut self.set, true, Arguments::new(spectrum, signal))
+            self.run(true, Arguments::new(spectrum, signal))
         }
 
         /// Plans a call now, so that its first use does not have to.
@@ -96,6 +96,11 @@ macro_rules! transform_methods {
         }
 
         plan_methods!();
+
+        #[inline(always)]
+        pub(crate) fn run(&mut self, inverse: bool, arguments: Arguments<'_, B>) -> Result<()> {
+            self.geometry.run(&mut self.set, inverse, arguments)
+        }
     };
 }
 
@@ -103,13 +108,13 @@ impl<T: Real, B: FftBackend> ComplexPlan<T, B> {
     /// Replaces a signal by its spectrum. Strides given for either serve for both.
     #[inline]
     pub fn forward(&mut self, data: &mut (impl Output<Complex<T>, B> + ?Sized)) -> Result<()> {
-        self.geometry.run(&mut self.set, false, Arguments::in_place(data))
+        self.run(false, Arguments::in_place(data))
     }
 
     /// Replaces a spectrum by its signal.
     #[inline]
     pub fn inverse(&mut self, data: &mut (impl Output<Complex<T>, B> + ?Sized)) -> Result<()> {
-        self.geometry.run(&mut self.set, true, Arguments::in_place(data))
+        self.run(true, Arguments::in_place(data))
     }
 
     transform_methods!(Complex<T>);
@@ -123,14 +128,14 @@ impl<T: Real, B: FftBackend> RealPlan<T, B> {
     /// Strides given for either side serve for both.
     #[inline]
     pub fn forward(&mut self, data: &mut (impl Output<T, B> + ?Sized)) -> Result<()> {
-        self.geometry.run(&mut self.set, false, Arguments::in_place(data))
+        self.run(false, Arguments::in_place(data))
     }
 
     /// Replaces a spectrum by its signal, in the padded rows of [`forward`](Self::forward). The
     /// padding is left with arbitrary values.
     #[inline]
     pub fn inverse(&mut self, data: &mut (impl Output<T, B> + ?Sized)) -> Result<()> {
-        self.geometry.run(&mut self.set, true, Arguments::in_place(data))
+        self.run(true, Arguments::in_place(data))
     }
 
     /// Like [`inverse_into`](Self::inverse_into), but leaves arbitrary values in `spectrum`. Over
@@ -141,7 +146,7 @@ impl<T: Real, B: FftBackend> RealPlan<T, B> {
         spectrum: &mut (impl Output<Complex<T>, B> + ?Sized),
         signal: &mut (impl Output<T, B> + ?Sized),
     ) -> Result<()> {
-        self.geometry.run(&mut self.set, true, Arguments::destructive(spectrum, signal))
+        self.run(true, Arguments::destructive(spectrum, signal))
     }
 
     transform_methods!(T);

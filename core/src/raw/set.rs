@@ -111,6 +111,11 @@ impl<B: FftBackend> PlanSet<B> {
         Ok(())
     }
 
+    /// Frees the memory that the next run can allocate again.
+    pub(crate) fn release_scratch(&mut self) {
+        (self.scratch, self.staging) = Default::default();
+    }
+
     fn prepared(&self) -> impl Iterator<Item = &Program<B>> {
         self.programs.iter().flatten()
     }

@@ -1,0 +1,341 @@
+//! The backends behind one enum.
+//!
+//! `enum_dispatch` takes no trait with associated types, so [`Erased`] restates [`FftBackend`] with
+//! enums of every backend's memory and plan, and one blanket impl converts to and from them.
+
+// With the CPU as the only backend, every match on these enums has one arm.
+#![allow(unreachable_patterns)]
+
+use std::fmt;
+use std::ptr::NonNull;
+
+use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
+use crossfft_core::problem::Problem;
+use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
+use crossfft_cpu::Cpu;
+#[cfg(feature = "cuda")]
+use crossfft_cuda::Cuda;
+#[cfg(feature = "opencl")]
+use crossfft_opencl::OpenCl;
+use enum_dispatch::enum_dispatch;
+
+use super::Device;
+
+#[enum_dispatch(Erased)]
+#[derive(Clone, Debug)]
+pub(super) enum AnyBackend {
+    Cpu,
+    #[cfg(feature = "cuda")]
+    Cuda,
+    #[cfg(feature = "opencl")]
+    OpenCl,
+}
+
+/// The memory of a [`Device`].
+pub enum AnyMemory {
+    Cpu(Held<<Cpu as FftBackend>::Memory>),
+    #[cfg(feature = "cuda")]
+    Cuda(Held<<Cuda as FftBackend>::Memory>),
+    #[cfg(feature = "opencl")]
+    OpenCl(Held<<OpenCl as FftBackend>::Memory>),
+}
+
+/// The plan of a [`Device`].
+pub enum AnyPlan {
+    Cpu(<Cpu as FftBackend>::Plan),
+    #[cfg(feature = "cuda")]
+    Cuda(Box<<Cuda as FftBackend>::Plan>),
+    #[cfg(feature = "opencl")]
+    OpenCl(Box<<OpenCl as FftBackend>::Plan>),
+}
+
+/// A backend's memory, owned or borrowed.
+#[derive(Debug)]
+pub struct Held<M>(Tenure<M>);
+
+#[derive(Debug)]
+enum Tenure<M> {
+    Owned(M),
+    Lent(NonNull<M>),
+}
+
+// SAFETY: this is an `M` or a shared reference to one.
+unsafe impl<M: Send + Sync> Send for Tenure<M> {}
+// SAFETY: as for `Send`.
+unsafe impl<M: Sync> Sync for Tenure<M> {}
+
+impl<M> Held<M> {
+    #[inline(always)]
+    fn owned(memory: M) -> Self {
+        Self(Tenure::Owned(memory))
+    }
+
+    /// # Safety
+    /// The result is not used after the borrow of `memory` ends.
+    pub(crate) unsafe fn lent(memory: &M) -> Self {
+        Self(Tenure::Lent(memory.into()))
+    }
+
+    #[inline(always)]
+    fn get(&self) -> &M {
+        match &self.0 {
+            Tenure::Owned(memory) => memory,
+            // SAFETY: the promise made to `lent`.
+            Tenure::Lent(memory) => unsafe { memory.as_ref() },
+        }
+    }
+}
+
+impl fmt::Debug for AnyMemory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("AnyMemory")
+    }
+}
+
+impl fmt::Debug for AnyPlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("AnyPlan")
+    }
+}
+
+/// A backend that is a variant of the enums. No other crate can name this trait.
+pub trait Variant: FftBackend + Into<Device> {
+    /// The first part of its devices' names.
+    const NAME: &str;
+    fn of(device: &Device) -> Option<&Self>;
+    fn wrap_memory(memory: Held<Self::Memory>) -> AnyMemory;
+    fn memory(memory: &AnyMemory) -> Result<&Self::Memory>;
+    fn wrap_plan(plan: Self::Plan) -> AnyPlan;
+    fn own_plan(plan: &AnyPlan) -> Result<&Self::Plan>;
+    fn own_plan_mut(plan: &mut AnyPlan) -> Result<&mut Self::Plan>;
+}
+
+#[cold]
+fn foreign(what: &str, backend: &str) -> Error {
+    Error::Invalid(format!("the {what} belongs to another backend than {backend}"))
+}
+
+macro_rules! variant {
+    ($backend:ident, $name:literal) => {
+        impl From<$backend> for Device {
+            fn from(backend: $backend) -> Self {
+                Self(AnyBackend::$backend(backend))
+            }
+        }
+
+        impl super::Backend for $backend {}
+
+        impl Variant for $backend {
+            const NAME: &str = $name;
+
+            #[inline(always)]
+            fn of(device: &Device) -> Option<&Self> {
+                match &device.0 {
+                    AnyBackend::$backend(backend) => Some(backend),
+                    _ => None,
+                }
+            }
+
+            #[inline(always)]
+            fn wrap_memory(memory: Held<Self::Memory>) -> AnyMemory {
+                AnyMemory::$backend(memory)
+            }
+
+            #[inline(always)]
+            fn memory(memory: &AnyMemory) -> Result<&Self::Memory> {
+                match memory {
+                    AnyMemory::$backend(memory) => Ok(memory.get()),
+                    _ => Err(foreign("memory", $name)),
+                }
+            }
+
+            fn wrap_plan(plan: Self::Plan) -> AnyPlan {
+                AnyPlan::$backend(plan.into())
+            }
+
+            fn own_plan(plan: &AnyPlan) -> Result<&Self::Plan> {
+                match plan {
+                    AnyPlan::$backend(plan) => Ok(plan),
+                    _ => Err(foreign("plan", $name)),
+                }
+            }
+
+            #[inline(always)]
+            fn own_plan_mut(plan: &mut AnyPlan) -> Result<&mut Self::Plan> {
+                match plan {
+                    AnyPlan::$backend(plan) => Ok(plan),
+                    _ => Err(foreign("plan", $name)),
+                }
+            }
+        }
+    };
+}
+variant!(Cpu, "cpu");
+#[cfg(feature = "cuda")]
+variant!(Cuda, "cuda");
+#[cfg(feature = "opencl")]
+variant!(OpenCl, "opencl");
+
+type Raw<'a> = RawView<'a, AnyMemory>;
+
+/// Each method is that of [`FftBackend`], with the same safety conditions.
+#[enum_dispatch]
+trait Erased {
+    fn any_info(&self) -> &DeviceInfo;
+    fn any_same_queue(&self, other: &Device) -> bool;
+    fn any_allocate(&self, bytes: usize) -> Result<AnyMemory>;
+    unsafe fn any_upload(&self, from: &[u8], to: Raw<'_>) -> Result<()>;
+    unsafe fn any_download(&self, from: Raw<'_>, to: &mut [u8]) -> Result<()>;
+    unsafe fn any_copy(&self, from: Raw<'_>, to: Raw<'_>, bytes: usize) -> Result<()>;
+    fn any_plan(&self, problem: &Problem, options: &PlanOptions) -> Result<AnyPlan>;
+    fn any_clone_plan(&self, plan: &AnyPlan) -> Result<AnyPlan>;
+    fn any_plan_info<'p>(&self, plan: &'p AnyPlan) -> Result<&'p PlanInfo>;
+    unsafe fn any_execute(&self, plan: &mut AnyPlan, on: &Operands<'_, AnyMemory>) -> Result<()>;
+    fn any_synchronize(&self) -> Result<()>;
+    unsafe fn any_borrow_host(&self, start: NonNull<u8>, bytes: usize) -> Option<AnyMemory>;
+    fn any_fork(&self) -> Result<Device>;
+    fn any_allocate_pinned(&self, bytes: usize) -> Result<Option<PinnedMemory>>;
+}
+
+/// A view in the terms of the backend whose memory it is.
+pub(crate) fn own_view<B: Variant>(view: Raw<'_>) -> Result<RawView<'_, B::Memory>> {
+    Ok(RawView::new(B::memory(view.memory)?, view.offset))
+}
+
+impl<B: Variant> Erased for B {
+    fn any_info(&self) -> &DeviceInfo {
+        self.info()
+    }
+
+    #[inline]
+    fn any_same_queue(&self, other: &Device) -> bool {
+        B::of(other).is_some_and(|other| self.same_queue(other))
+    }
+
+    fn any_allocate(&self, bytes: usize) -> Result<AnyMemory> {
+        Ok(B::wrap_memory(Held::owned(self.allocate(bytes)?)))
+    }
+
+    unsafe fn any_upload(&self, from: &[u8], to: Raw<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.upload(from, own_view::<B>(to)?) }
+    }
+
+    unsafe fn any_download(&self, from: Raw<'_>, to: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.download(own_view::<B>(from)?, to) }
+    }
+
+    unsafe fn any_copy(&self, from: Raw<'_>, to: Raw<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.copy(own_view::<B>(from)?, own_view::<B>(to)?, bytes) }
+    }
+
+    fn any_plan(&self, problem: &Problem, options: &PlanOptions) -> Result<AnyPlan> {
+        self.plan(problem, options).map(B::wrap_plan)
+    }
+
+    fn any_clone_plan(&self, plan: &AnyPlan) -> Result<AnyPlan> {
+        self.clone_plan(B::own_plan(plan)?).map(B::wrap_plan)
+    }
+
+    fn any_plan_info<'p>(&self, plan: &'p AnyPlan) -> Result<&'p PlanInfo> {
+        Ok(self.plan_info(B::own_plan(plan)?))
+    }
+
+    #[inline]
+    unsafe fn any_execute(&self, plan: &mut AnyPlan, on: &Operands<'_, AnyMemory>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.execute(B::own_plan_mut(plan)?, &on.try_map(B::memory)?) }
+    }
+
+    fn any_synchronize(&self) -> Result<()> {
+        self.synchronize()
+    }
+
+    #[inline]
+    unsafe fn any_borrow_host(&self, start: NonNull<u8>, bytes: usize) -> Option<AnyMemory> {
+        // SAFETY: the caller's promise.
+        unsafe { self.borrow_host(start, bytes) }.map(Held::owned).map(B::wrap_memory)
+    }
+
+    fn any_fork(&self) -> Result<Device> {
+        self.fork().map(B::into)
+    }
+
+    fn any_allocate_pinned(&self, bytes: usize) -> Result<Option<PinnedMemory>> {
+        self.allocate_pinned(bytes)
+    }
+}
+
+impl FftBackend for Device {
+    type Memory = AnyMemory;
+    type Plan = AnyPlan;
+
+    fn info(&self) -> &DeviceInfo {
+        self.0.any_info()
+    }
+
+    #[inline]
+    fn same_queue(&self, other: &Self) -> bool {
+        self.0.any_same_queue(other)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<AnyMemory> {
+        self.0.any_allocate(bytes)
+    }
+
+    unsafe fn upload(&self, from: &[u8], to: Raw<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.any_upload(from, to) }
+    }
+
+    unsafe fn download(&self, from: Raw<'_>, to: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.any_download(from, to) }
+    }
+
+    unsafe fn copy(&self, from: Raw<'_>, to: Raw<'_>, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.any_copy(from, to, bytes) }
+    }
+
+    fn plan(&self, problem: &Problem, options: &PlanOptions) -> Result<AnyPlan> {
+        self.0.any_plan(problem, options)
+    }
+
+    fn clone_plan(&self, plan: &AnyPlan) -> Result<AnyPlan> {
+        self.0.any_clone_plan(plan)
+    }
+
+    fn plan_info<'p>(&self, plan: &'p AnyPlan) -> &'p PlanInfo {
+        static FOREIGN: std::sync::LazyLock<PlanInfo> = std::sync::LazyLock::new(|| {
+            PlanInfo::new(Default::default(), "a plan of another backend")
+        });
+        self.0.any_plan_info(plan).unwrap_or_else(|_| &FOREIGN)
+    }
+
+    #[inline]
+    unsafe fn execute(&self, plan: &mut AnyPlan, operands: &Operands<'_, AnyMemory>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.any_execute(plan, operands) }
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.0.any_synchronize()
+    }
+
+    #[inline]
+    unsafe fn borrow_host(&self, start: NonNull<u8>, bytes: usize) -> Option<AnyMemory> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.any_borrow_host(start, bytes) }
+    }
+
+    fn fork(&self) -> Result<Self> {
+        self.0.any_fork()
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<Option<PinnedMemory>> {
+        self.0.any_allocate_pinned(bytes)
+    }
+}

@@ -1,0 +1,124 @@
+//! [`Device`]: any compiled-in backend, chosen at run time.
+
+pub(crate) mod erased;
+mod registry;
+
+use std::fmt;
+use std::str::FromStr;
+
+use crossfft_core::{DeviceInfo, DeviceKind, Error, FftBackend, Result};
+use crossfft_cpu::Cpu;
+use erased::AnyBackend;
+use registry::BACKENDS;
+
+/// The environment variable that overrides [`Device::best`].
+const OVERRIDE: &str = "CROSSFFT_DEVICE";
+
+/// A CPU, CUDA or OpenCL device with one in-order queue.
+///
+/// A clone is another handle to the same queue. Buffers and plans work together if they were made
+/// from the same `Device` or its clones, so open a device once and pass it around.
+#[derive(Clone, Debug)]
+pub struct Device(AnyBackend);
+
+/// A backend that a [`Device`] can hold, and that converts into one with `From`. The trait is
+/// sealed.
+pub trait Backend: erased::Variant {}
+
+/// What one backend offers on this machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Listing {
+    /// `cuda`, `opencl` or `cpu`.
+    pub backend: &'static str,
+    /// Its devices, of which there is at least one, or the reason why there are none.
+    pub devices: Result<Vec<DeviceInfo>>,
+}
+
+impl Device {
+    /// The device that `CROSSFFT_DEVICE` names, if that is set. Otherwise the first that opens of
+    /// the CUDA GPUs, the OpenCL GPUs and the CPU.
+    pub fn best() -> Result<Self> {
+        if let Some(name) = std::env::var_os(OVERRIDE).filter(|name| !name.is_empty()) {
+            return Self::open(&name.to_string_lossy()).map_err(|error| match error {
+                Error::Unavailable { device, reason } => {
+                    Error::Unavailable { device: format!("{device} (from {OVERRIDE})"), reason }
+                }
+                other => other,
+            });
+        }
+        let present = BACKENDS.iter().flat_map(|backend| (backend.devices)().unwrap_or_default());
+        let mut gpus = present.filter(|info| info.kind == DeviceKind::Gpu);
+        Ok(gpus.find_map(|info| Self::open(&info.id).ok()).unwrap_or_else(Self::cpu))
+    }
+
+    /// The CPU, with a thread for each core. For another count, convert
+    /// [`Cpu::with_threads`].
+    pub fn cpu() -> Self {
+        Cpu::new().into()
+    }
+
+    /// Opens the device with this name, such as `cpu`, `cuda:0` or `opencl:1`. A backend's name
+    /// alone means its first device. No other device is ever used in its place.
+    pub fn open(name: &str) -> Result<Self> {
+        let (backend, index) = name.split_once(':').unwrap_or((name, "0"));
+        let index = index.parse().ok().filter(|_| !index.starts_with('+'));
+        match BACKENDS.iter().find(|entry| entry.name == backend).zip(index) {
+            Some((backend, index)) => (backend.open)(index),
+            None => Err(Error::Unavailable {
+                device: format!("`{name:.80}`"),
+                reason: "a device's name is cpu, cuda:N or opencl:N".into(),
+            }),
+        }
+    }
+
+    /// Every backend, whether compiled in or not, in the order that [`best`](Self::best) tries them.
+    pub fn list() -> Vec<Listing> {
+        let list = |entry: &registry::Entry| {
+            let devices = (entry.devices)().and_then(|devices| match devices.is_empty() {
+                true => Err(registry::unavailable(entry.name, "no device was found")),
+                false => Ok(devices),
+            });
+            Listing { backend: entry.name, devices }
+        };
+        BACKENDS.iter().map(list).collect()
+    }
+
+    /// Describes the device.
+    pub fn info(&self) -> &DeviceInfo {
+        FftBackend::info(self)
+    }
+
+    /// Waits for all the work queued on the device, and reports whether any of it failed.
+    pub fn synchronize(&self) -> Result<()> {
+        FftBackend::synchronize(self)
+    }
+
+    /// The backend's own handle, if the device is one of `B`'s.
+    ///
+    /// ```
+    /// use crossfft::{Device, cpu::Cpu};
+    ///
+    /// let device = Device::from(Cpu::with_threads(1)?);
+    /// assert_eq!(device.backend::<Cpu>().map(Cpu::threads), Some(1));
+    /// # Ok::<(), crossfft::Error>(())
+    /// ```
+    pub fn backend<B: Backend>(&self) -> Option<&B> {
+        B::of(self)
+    }
+}
+
+/// The name that opens the device.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.info().id)
+    }
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::open(name)
+    }
+}
