@@ -36,5 +36,7 @@ pub type ComplexPlan<T, B = Device> = crossfft_core::ComplexPlan<T, B>;
 pub type RealPlan<T, B = Device> = crossfft_core::RealPlan<T, B>;
 /// A thread-safe store of plans, bounded in bytes.
 pub type PlanCache<B = Device> = crossfft_core::PlanCache<B>;
+/// Elementwise arithmetic and rearrangement on one device.
+pub type Ops<B = Device> = crossfft_core::Ops<B>;
 /// Scratch memory that several plans share.
 pub type Workspace<B = Device> = crossfft_core::Workspace<B>;

@@ -73,7 +73,7 @@ impl<'a, B: FftBackend> Array<'a, B> {
     }
 
     #[inline(always)]
-    fn split(self, imag: Self) -> Self {
+    pub(crate) fn split(self, imag: Self) -> Self {
         Self { imag: Some(imag.first), ..self }
     }
 

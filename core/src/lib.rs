@@ -10,6 +10,7 @@
 mod array;
 pub mod backend;
 mod buffer;
+pub mod classic;
 mod compose;
 mod element;
 mod error;
@@ -20,9 +21,11 @@ mod frequencies;
 pub mod interop;
 mod memory;
 mod norm;
+mod ops;
 pub mod problem;
 pub mod raw;
 mod shape;
+mod split;
 mod staging;
 mod workspace;
 
@@ -36,4 +39,6 @@ pub use fft::{Call, ComplexPlan, Fft, PlanCache, RealPlan, mode};
 pub use frequencies::{fftfreq, fftshift, ifftshift, rfftfreq};
 pub use norm::Norm;
 pub use num_complex::{Complex, Complex32, Complex64};
+pub use ops::{Ops, Promote};
+pub use split::{deinterleave, interleave};
 pub use workspace::Workspace;

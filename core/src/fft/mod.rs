@@ -9,4 +9,5 @@ mod plan;
 pub use builder::{Fft, mode};
 pub use cache::PlanCache;
 pub use call::Call;
+pub(crate) use geometry::{Description, Geometry};
 pub use plan::{ComplexPlan, RealPlan};
