@@ -1,0 +1,115 @@
+//! The conformance suite on every device present, with each engine, against the oracle and against
+//! the CPU. Tests are named `DEVICE/ENGINE/GROUP/DETAIL`, so a filter can pick any of those.
+//!
+//! | Variable | Meaning |
+//! | --- | --- |
+//! | `CROSSFFT_REQUIRE` | What may not be missing, of `cuda`, `opencl`, `cufft`, `nvrtc` and `vkfft`. Anything else that is missing is reported as ignored. |
+//! | `CROSSFFT_TIER` | `smoke`, `standard`, `slow` or `exhaustive`. The default is `standard`, or `smoke` where kernels are compiled for a processor. |
+//! | `CROSSFFT_REPLAY` | The problem that a failure printed, to run in place of the suite. |
+
+mod faults;
+
+use std::env;
+use std::process::ExitCode;
+
+use crossfft::backend::PlanOptions;
+use crossfft::{Device, DeviceKind, Engine, Error, Fft};
+use crossfft_conformance::{Case, Outcome, Suite, Tier};
+use libtest_mimic::{Arguments, Completion, Trial};
+
+fn main() -> ExitCode {
+    let arguments = Arguments::from_args();
+    match trials(&arguments) {
+        Ok(trials) => libtest_mimic::run(&arguments, trials).exit_code(),
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn trials(arguments: &Arguments) -> crossfft::Result<Vec<Trial>> {
+    let mut trials = Vec::new();
+    for listing in Device::list() {
+        match listing.devices {
+            Err(reason) => trials.push(missing(listing.backend, listing.backend, reason)),
+            Ok(devices) => {
+                for info in devices {
+                    trials.extend(on_device(arguments, listing.backend, &Device::open(&info.id)?)?);
+                }
+            }
+        }
+    }
+    trials.extend(faults::trials());
+    Ok(trials)
+}
+
+fn on_device(
+    arguments: &Arguments,
+    backend: &str,
+    device: &Device,
+) -> crossfft::Result<Vec<Trial>> {
+    let (compiler, library) = match backend {
+        "cuda" => ("nvrtc", "cufft"),
+        "opencl" => ("opencl", "vkfft"),
+        _ => (backend, backend),
+    };
+    let mut trials = Vec::new();
+    for (name, engine, needs) in [
+        ("auto", Engine::Auto, backend),
+        ("generated", Engine::Generated, compiler),
+        ("vendor", Engine::Vendor, library),
+    ] {
+        let prefix = format!("{device}/{name}");
+        let mut options = PlanOptions::default();
+        options.engine = engine;
+        let suite = Suite::new(device).options(options).tier(tier(backend, device)?);
+        let cases = match env::var("CROSSFFT_REPLAY") {
+            Ok(problem) => vec![suite.replay(&problem)?],
+            Err(_) => [suite.cases(), suite.against(&Suite::new(&Device::cpu()))].concat(),
+        };
+        let wanted: Vec<_> = cases.into_iter().map(|case| trial(&prefix, case)).collect();
+        if wanted.iter().all(|trial| arguments.is_filtered_out(trial)) {
+            continue;
+        }
+        match Fft::complex([16]).engine(engine).plan::<f32, _>(device) {
+            Err(reason @ (Error::MissingLibrary { .. } | Error::Unsupported(_))) => {
+                trials.push(missing(&prefix, needs, reason));
+            }
+            _ => trials.extend(wanted),
+        }
+    }
+    Ok(trials)
+}
+
+fn tier(backend: &str, device: &Device) -> crossfft::Result<Tier> {
+    let compiles_slowly = backend == "opencl" && device.info().kind != DeviceKind::Gpu;
+    match env::var("CROSSFFT_TIER").as_deref() {
+        Ok("smoke") => Ok(Tier::Smoke),
+        Ok("standard") => Ok(Tier::Standard),
+        Ok("slow") => Ok(Tier::Slow),
+        Ok("exhaustive") => Ok(Tier::Exhaustive),
+        Ok(other) => Err(Error::Invalid(format!(
+            "CROSSFFT_TIER is `{other}`, not smoke, standard, slow or exhaustive"
+        ))),
+        Err(_) => Ok(if compiles_slowly { Tier::Smoke } else { Tier::Standard }),
+    }
+}
+
+fn trial(prefix: &str, case: Case) -> Trial {
+    Trial::ignorable_test(format!("{prefix}/{}", case.name()), move || match case.run().outcome {
+        Outcome::Passed => Ok(Completion::Completed),
+        Outcome::Skipped(reason) => Ok(Completion::ignored_with(reason)),
+        Outcome::Failed(reason) => Err(reason.into()),
+    })
+}
+
+/// Stands for the tests that cannot run for want of `what`.
+fn missing(name: &str, what: &str, reason: Error) -> Trial {
+    let required = env::var("CROSSFFT_REQUIRE").unwrap_or_default();
+    let is_required = what == "cpu" || required.split(',').any(|entry| entry.trim() == what);
+    Trial::ignorable_test(format!("{name}/is-available"), move || match is_required {
+        true => Err(format!("it is required, but {reason}").into()),
+        false => Ok(Completion::ignored_with(reason)),
+    })
+}
