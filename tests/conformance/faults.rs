@@ -47,10 +47,13 @@ fn suite(fault: Fault) -> Suite<Faulty> {
     Suite::new(&Faulty { cpu: Cpu::new(), fault }).tier(Tier::Smoke)
 }
 
+/// The first failure among the cases that check one problem against the oracle.
 fn failure(cases: &[Case]) -> Option<String> {
-    cases.iter().find_map(|case| match case.run().outcome {
-        Outcome::Failed(reason) => Some(reason),
-        _ => None,
+    cases.iter().filter(|case| ["smoke", "replay"].contains(&case.group())).find_map(|case| {
+        match case.run().outcome {
+            Outcome::Failed(reason) => Some(reason),
+            _ => None,
+        }
     })
 }
 
@@ -186,7 +189,7 @@ impl FftBackend for Faulty {
         let problem = &plan.problem;
         let rows = matches!((problem.batch(), problem.axes()), ([_], [axis]) if *axis == Dim::new(axis.len, 1, 1));
         if rows && problem.kind() == Kind::Forward && problem.placement() != Placement::InPlace {
-            // SAFETY: the first case to come here is the runner's, and it is the last to be run.
+            // SAFETY: `failure` runs only the cases that have those guards.
             unsafe { self.damage(problem, plan.runs, on.input, on.output) }?;
         }
         Ok(())
