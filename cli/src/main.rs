@@ -1,3 +1,4 @@
 //! The `crossfft` command.
-
+mod files;
+mod picture;
 fn main() {}

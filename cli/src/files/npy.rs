@@ -1,0 +1,120 @@
+//! NumPy's `.npy` format, versions 1 to 3: a Python dictionary, then the data.
+//!
+//! `py_literal` parses the dictionary. The framing is here because the `.npy` crates built on it
+//! allocate what a header claims, and multiply its lengths unchecked.
+
+use std::io::{self, Read, Write};
+
+use anyhow::{Context, Result, bail, ensure};
+use crossfft::Element;
+use py_literal::Value;
+
+use super::encoding::{Class, Encoding};
+use super::{Header, tuple};
+
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// NumPy's own limit. The header of a plain array takes about a hundred bytes.
+const MAX_HEADER_BYTES: u64 = 10_000;
+
+/// Parses what follows the magic string in a file of `size` bytes.
+pub(super) fn read_header(mut file: impl Read, size: u64) -> Result<Header> {
+    const CUT_SHORT: &str = "the file is cut short inside its header";
+    let mut version = [0; 2];
+    file.read_exact(&mut version).ok().context(CUT_SHORT)?;
+    let width = match version {
+        [1, 0] => 2,
+        [2 | 3, 0] => 4,
+        [major, minor] => bail!(".npy version {major}.{minor} is not supported; 1.0 to 3.0 are"),
+    };
+    let mut len = [0; 8];
+    file.read_exact(&mut len[..width]).ok().context(CUT_SHORT)?;
+    let len = u64::from_le_bytes(len);
+    let data_offset = 8 + width as u64 + len;
+    ensure!(data_offset <= size, "{CUT_SHORT}, which claims {data_offset} bytes of {size}");
+    ensure!(len <= MAX_HEADER_BYTES, "the header has {len} bytes; the limit is {MAX_HEADER_BYTES}");
+    let mut text = vec![0; len as usize];
+    file.read_exact(&mut text)?;
+
+    let fields = parse_dictionary(String::from_utf8_lossy(&text).trim())?;
+    let field = |name: &str| {
+        let entry = fields.iter().find(|(key, _)| key.as_string().is_some_and(|key| key == name));
+        entry.map(|entry| &entry.1).with_context(|| format!("the header has no '{name}'"))
+    };
+    let lengths = field("shape")?.as_tuple().context("the header's 'shape' is not a tuple")?;
+    let length = |value: &Value| {
+        let length = value.as_integer().and_then(|length| usize::try_from(length).ok());
+        length.with_context(|| format!("the header's 'shape' holds {value}, which is not a length"))
+    };
+    let descr = field("descr")?.as_string().context("the header's 'descr' is not a string")?;
+    Ok(Header {
+        shape: lengths.iter().map(length).collect::<Result<_>>()?,
+        sample_rate: None,
+        encoding: parse_dtype(descr).with_context(|| {
+            format!(
+                "dtype '{descr:.20}' is not supported; bool, integers, float16 to float64, \
+                 complex64 and complex128 are"
+            )
+        })?,
+        column_major: field("fortran_order")?
+            .as_boolean()
+            .context("the header's 'fortran_order' is neither True nor False")?,
+        data_offset,
+    })
+}
+
+fn parse_dictionary(text: &str) -> Result<Vec<(Value, Value)>> {
+    ensure!(
+        !(text.contains("[(") && text.contains("'descr'")),
+        "structured dtypes are not supported; save one field as a plain array"
+    );
+    // The parser's time and stack grow with nesting, and a plain array needs two brackets.
+    let plain = text.matches(['{', '(', '[']).count() <= 4;
+    // Python 2 wrote some lengths as `3L`.
+    let parsed = plain.then(|| text.replace("L,", ",").replace("L)", ")").parse());
+    match parsed {
+        Some(Ok(Value::Dict(fields))) => Ok(fields),
+        _ => bail!("the header is not a dictionary that describes an array: {text:.100}"),
+    }
+}
+
+fn parse_dtype(descr: &str) -> Option<Encoding> {
+    let (big_endian, code) = match descr.split_at_checked(1)? {
+        ("<", code) => (false, code),
+        (">", code) => (true, code),
+        ("|" | "=", code) => (cfg!(target_endian = "big"), code),
+        _ => (cfg!(target_endian = "big"), descr),
+    };
+    let (letter, bytes) = code.split_at_checked(1)?;
+    let class = match letter {
+        "b" => Class::Bool,
+        "i" => Class::Signed,
+        "u" => Class::Unsigned,
+        "f" => Class::Float,
+        "c" => Class::Complex,
+        _ => return None,
+    };
+    Encoding::new(class, bytes.parse().ok()?, big_endian)
+}
+
+/// NumPy's name for an element type, such as `complex64`.
+pub fn dtype_name<E: Element>() -> String {
+    format!("{}{}", if E::IS_COMPLEX { "complex" } else { "float" }, 8 * size_of::<E>())
+}
+
+/// Writes a row-major array in version 1 of the format.
+pub fn write<E: Element>(file: &mut dyn Write, shape: &[usize], values: &[E]) -> io::Result<()> {
+    let order = if cfg!(target_endian = "big") { '>' } else { '<' };
+    let letter = if E::IS_COMPLEX { 'c' } else { 'f' };
+    let dictionary = format!(
+        "{{'descr': '{order}{letter}{}', 'fortran_order': False, 'shape': {}, }}",
+        size_of::<E>(),
+        tuple(shape)
+    );
+    // The data starts at a multiple of 64, after ten bytes, the dictionary and a newline.
+    let padded = (dictionary.len() + 11).next_multiple_of(64) - 11;
+    let len = u16::try_from(padded + 1).map_err(io::Error::other)?;
+    let text = format!("{dictionary:padded$}\n");
+    file.write_all(&[MAGIC, &[1, 0], &len.to_le_bytes(), text.as_bytes()].concat())?;
+    file.write_all(bytemuck::cast_slice(values))
+}
