@@ -34,6 +34,14 @@ pub type ViewMut<'a, E, B = Device> = crossfft_core::ViewMut<'a, E, B>;
 pub type ComplexPlan<T, B = Device> = crossfft_core::ComplexPlan<T, B>;
 /// A planned transform of real signals, from [`Fft::real`].
 pub type RealPlan<T, B = Device> = crossfft_core::RealPlan<T, B>;
+/// A planned cosine or sine transform, from [`Fft::dct`] or [`Fft::dst`].
+pub type TrigPlan<T, B = Device> = crossfft_core::TrigPlan<T, B>;
+/// A planned convolution or correlation, from [`Convolution`].
+pub type ConvolutionPlan<E, B = Device> = crossfft_core::ConvolutionPlan<E, B>;
+/// A filter with a memory of its input, from [`BlockConvolution`].
+pub type BlockConvolver<E, B = Device> = crossfft_core::BlockConvolver<E, B>;
+/// A planned short-time Fourier transform, from [`Stft`].
+pub type StftPlan<E, B = Device> = crossfft_core::StftPlan<E, B>;
 /// A thread-safe store of plans, bounded in bytes.
 pub type PlanCache<B = Device> = crossfft_core::PlanCache<B>;
 /// Elementwise arithmetic and rearrangement on one device.

@@ -39,9 +39,9 @@ impl Header {
         let header = match start.as_slice() {
             [] => bail!("the file is empty"),
             magic if magic == npy::MAGIC => npy::read_header(file, size)?,
-            [b'R', b'I', b'F', b'F', ..] | [b'R', b'F', b'6', b'4', ..] | [b'B', b'W', b'6', b'4', ..] => {
-                wav::read_header(file, size)?
-            }
+            [b'R', b'I', b'F', b'F', ..]
+            | [b'R', b'F', b'6', b'4', ..]
+            | [b'B', b'W', b'6', b'4', ..] => wav::read_header(file, size)?,
             [b'R', b'I', b'F', b'X', ..] => bail!("big-endian (RIFX) WAV files are not supported"),
             [b'P', b'K', ..] => {
                 bail!("this is a zip or .npz archive; save one array with numpy.save instead")
@@ -160,9 +160,9 @@ pub fn byte_count(shape: &[usize], element_bytes: usize) -> Result<usize> {
 /// An array of zeros, or an error if there is no memory for it.
 pub fn zeros<E: Element>(shape: &[usize]) -> Result<Vec<E>> {
     let bytes = byte_count(shape, size_of::<E>())?;
-    bytemuck::allocation::try_zeroed_vec(bytes / size_of::<E>()).ok().with_context(|| {
-        format!("not enough memory: shape {} needs {bytes} bytes", tuple(shape))
-    })
+    bytemuck::allocation::try_zeroed_vec(bytes / size_of::<E>())
+        .ok()
+        .with_context(|| format!("not enough memory: shape {} needs {bytes} bytes", tuple(shape)))
 }
 
 /// A shape as Python prints it.

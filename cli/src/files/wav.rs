@@ -39,7 +39,9 @@ pub(super) fn read_header(file: impl Read + Seek, size: u64) -> Result<Header> {
     let encoding = Encoding::new(class, frame / channels, false)
         .filter(|_| class == Class::Pcm || bits == 8 * frame / channels && bits >= 32)
         .with_context(|| {
-            format!("{bits}-bit samples are not supported; 8 to 32-bit PCM and 32 or 64-bit float are")
+            format!(
+                "{bits}-bit samples are not supported; 8 to 32-bit PCM and 32 or 64-bit float are"
+            )
         })?;
     ensure!(format.sample_rate > 0, "the header is broken: the sample rate is 0");
 

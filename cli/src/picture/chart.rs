@@ -98,7 +98,8 @@ impl Canvas<'_> {
         let room = (levels.end - levels.start) / 25.0;
 
         self.render(file, 600, &|area| {
-            let mut chart = frame(area).build_cartesian_2d(x.span(), levels.start - room..levels.end + room)?;
+            let mut chart =
+                frame(area).build_cartesian_2d(x.span(), levels.start - room..levels.end + room)?;
             chart
                 .configure_mesh()
                 .max_light_lines(0)
@@ -115,7 +116,9 @@ impl Canvas<'_> {
                 chart
                     .draw_series(LineSeries::new(points, style))?
                     .label(format!("Channel {line}"))
-                    .legend(move |(x, y)| Rectangle::new([(x, y - 2), (x + 18, y + 2)], colour.filled()));
+                    .legend(move |(x, y)| {
+                        Rectangle::new([(x, y - 2), (x + 18, y + 2)], colour.filled())
+                    });
             }
             if count > 1 {
                 chart
@@ -145,7 +148,8 @@ impl Canvas<'_> {
         let pixels = |panel| -> Vec<f64> {
             let pixel = |index: u32| {
                 let (down, across) = (index / width, index % width);
-                let rows = y.cell(if upward { height - 1 - down } else { down } as usize, height as usize);
+                let rows =
+                    y.cell(if upward { height - 1 - down } else { down } as usize, height as usize);
                 let columns = x.cell(across as usize, width as usize);
                 let cell = rows.flat_map(|row| columns.clone().map(move |column| (row, column)));
                 let values = cell.map(|(row, column)| value(panel, row, column));
@@ -160,9 +164,12 @@ impl Canvas<'_> {
         let panel_height = height + BOTTOM_LABELS + 2 * MARGIN;
         self.render(file, TITLE + panel_height * count as u32, &|area| {
             let (left, right) = area.split_horizontally(WIDTH - COLOUR_BAR);
-            for (number, (area, pixels)) in left.split_evenly((count, 1)).iter().zip(&panels).enumerate() {
+            for (number, (area, pixels)) in
+                left.split_evenly((count, 1)).iter().zip(&panels).enumerate()
+            {
                 // Plotters draws upward, so a ruler that runs down is negated and its labels restored.
-                let (span, sign) = if upward { (y.span(), 1.0) } else { (-y.span().end..-y.span().start, -1.0) };
+                let (span, sign) =
+                    if upward { (y.span(), 1.0) } else { (-y.span().end..-y.span().start, -1.0) };
                 let mut chart = frame(area).build_cartesian_2d(x.span(), span)?;
                 let channel = if count > 1 { format!(", channel {number}") } else { String::new() };
                 chart
@@ -176,7 +183,10 @@ impl Canvas<'_> {
                     .draw()?;
                 let plot = chart.plotting_area().strip_coord_spec();
                 for (index, &level) in (0..).zip(pixels) {
-                    plot.draw_pixel((index % width as i32, index / width as i32), &colour(level, &levels))?;
+                    plot.draw_pixel(
+                        (index % width as i32, index / width as i32),
+                        &colour(level, &levels),
+                    )?;
                 }
             }
             self.colour_bar(&right, &levels)
@@ -196,7 +206,8 @@ impl Canvas<'_> {
             .y_label_formatter(&tick)
             .y_desc(self.quantity)
             .draw()?;
-        let level = |step: u32| levels.start + (levels.end - levels.start) * f64::from(step) / 256.0;
+        let level =
+            |step: u32| levels.start + (levels.end - levels.start) * f64::from(step) / 256.0;
         chart.draw_series((0..256).map(|step| {
             let corners = [(0.0, level(step)), (1.0, level(step + 1))];
             Rectangle::new(corners, colour(level(step), levels).filled())
@@ -221,16 +232,23 @@ impl Canvas<'_> {
         let floor = if self.scale == Scale::Decibels { high - depth } else { -LIMIT };
         let (low, high) = (low.max(floor).min(LIMIT), high.clamp(-LIMIT, LIMIT));
         // Differences that are only rounding would make a flat result look busy.
-        let least = if self.scale == Scale::Decibels { 1.0 } else { (high.abs() * 1e-4).max(1e-300) };
+        let least =
+            if self.scale == Scale::Decibels { 1.0 } else { (high.abs() * 1e-4).max(1e-300) };
         if high - low < least { low - least..high + least } else { low..high }
     }
 
-    fn render(&self, file: &mut dyn Write, height: u32, paint: &dyn Fn(&Area<'_>) -> Result<()>) -> Result<()> {
+    fn render(
+        &self,
+        file: &mut dyn Write,
+        height: u32,
+        paint: &dyn Fn(&Area<'_>) -> Result<()>,
+    ) -> Result<()> {
         plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
             .map_err(|_| anyhow!("the built-in font is damaged"))?;
         let mut pixels = vec![u8::MAX; 3 * (WIDTH * height) as usize];
         {
-            let whole = BitMapBackend::with_buffer(&mut pixels, (WIDTH, height)).into_drawing_area();
+            let whole =
+                BitMapBackend::with_buffer(&mut pixels, (WIDTH, height)).into_drawing_area();
             let (top, rest) = whole.split_vertically(TITLE);
             top.margin(MARGIN, 0, 0, 0).titled(self.title, (FONT, 22))?;
             paint(&rest)?;

@@ -47,7 +47,9 @@ impl Axis {
     /// The stored index that is shown at `position`.
     fn index(&self, position: usize) -> usize {
         match self.meaning {
-            Meaning::Bins { .. } if !self.is_halved() => (position + self.len.div_ceil(2)) % self.len,
+            Meaning::Bins { .. } if !self.is_halved() => {
+                (position + self.len.div_ceil(2)) % self.len
+            }
             _ => position,
         }
     }
@@ -60,10 +62,13 @@ impl Axis {
             Meaning::Samples { rate: Some(rate) } => ("Time (s)".into(), rate.recip()),
             Meaning::Frames { hop, rate: None } => ("Time (samples)".into(), hop as f64),
             Meaning::Frames { hop, rate: Some(rate) } => ("Time (s)".into(), hop as f64 / rate),
-            Meaning::Bins { points, rate: None } => {
-                (format!("Frequency along axis {} (cycles per sample)", self.number), 1.0 / points as f64)
+            Meaning::Bins { points, rate: None } => (
+                format!("Frequency along axis {} (cycles per sample)", self.number),
+                1.0 / points as f64,
+            ),
+            Meaning::Bins { points, rate: Some(rate) } => {
+                ("Frequency (Hz)".into(), rate / points as f64)
             }
-            Meaning::Bins { points, rate: Some(rate) } => ("Frequency (Hz)".into(), rate / points as f64),
         };
         let centred = matches!(self.meaning, Meaning::Bins { .. }) && !self.is_halved();
         let first = if centred { -((self.len / 2) as f64) * step } else { 0.0 };
@@ -141,7 +146,8 @@ impl Picture {
             }
             Form::Images { channels, y, x } => {
                 let (count, stride) = spread(channels);
-                let both_spectral = [y, x].iter().all(|a| matches!(a.meaning, Meaning::Bins { .. }));
+                let both_spectral =
+                    [y, x].iter().all(|a| matches!(a.meaning, Meaning::Bins { .. }));
                 let shown = [y, x].map(|axis| match axis.meaning {
                     Meaning::Bins { points, .. } if both_spectral => Axis { len: points, ..axis },
                     _ => axis,

@@ -6,12 +6,15 @@
 // The step list is a toolkit for every operation in the crate, and not each uses all of it.
 #![allow(dead_code)]
 
+mod convolve;
 mod sides;
+mod trig;
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use crate::memory::zeroed_vec;
-use crate::problem::{Domain, Kind, Problem};
+use crate::problem::{Dim, Domain, Kind, Op, Placement, Pointwise, Problem};
 use crate::{Complex64, Precision, Result};
 
 /// Steps that are equal to a problem which is not basic, or `None` if no rule applies.
@@ -20,7 +23,9 @@ pub(crate) fn simplify(problem: &Problem) -> Result<Option<Composition>> {
         Kind::Forward | Kind::Inverse | Kind::RealForward | Kind::RealInverse => {
             sides::simplify(problem)
         }
-        _ => Ok(None),
+        Kind::Dct(_) | Kind::Dst(_) => trig::simplify(problem).map(Some),
+        Kind::Convolve | Kind::RealConvolve => convolve::simplify(problem).map(Some),
+        Kind::Pointwise(_) => Ok(None),
     }
 }
 
@@ -127,6 +132,22 @@ impl Composition {
         })
     }
 
+    /// Adds a step that applies `op` to each element of `dims`, with one type for all operands.
+    pub(crate) fn map(
+        &mut self,
+        op: Op,
+        domain: Domain,
+        dims: impl IntoIterator<Item = Dim>,
+        [input, output]: [Location; 2],
+    ) -> Result<&mut Step> {
+        let in_place = input == output && op != Op::Fill;
+        let problem =
+            Problem::builder(Kind::Pointwise(Pointwise::new(op, domain, domain)), self.precision)
+                .batch(dims)
+                .placement(if in_place { Placement::InPlace } else { Placement::OutOfPlace });
+        Ok(self.push(problem.build()?, input, output))
+    }
+
     /// Adds a scratch region of `len` elements.
     pub(crate) fn scratch(&mut self, len: usize, domain: Domain) -> Location {
         self.scratch.push(len as u128 * domain.parts() as u128);
@@ -164,6 +185,19 @@ pub(crate) fn packed_strides(extents: &[usize]) -> (Vec<isize>, usize) {
     for (stride, extent) in strides.iter_mut().zip(extents).rev() {
         *stride = len as isize;
         len *= extent;
+    }
+    (strides, len)
+}
+
+/// The strides and length of a packed array with one extent for each of a problem's dimensions,
+/// laid out in the order of its output, so that no pass between the two transposes.
+fn packed_like(problem: &Problem, extents: &[usize]) -> (Vec<isize>, usize) {
+    let mut order: Vec<_> = problem.dims().enumerate().collect();
+    order.sort_by_key(|(_, dim)| Reverse(dim.output.stride.unsigned_abs()));
+    let (mut strides, mut len) = (vec![0; extents.len()], 1);
+    for &(index, _) in order.iter().rev() {
+        strides[index] = len as isize;
+        len *= extents[index];
     }
     (strides, len)
 }

@@ -3,10 +3,9 @@
 //! The input's side is peeled off first. What remains is offered to the backend again, and if that
 //! is declined too, the output's side is peeled off, which leaves a basic problem.
 
-use std::cmp::Reverse;
 use std::iter::zip;
 
-use super::{Composition, Location, packed_strides};
+use super::{Composition, Location, packed_like};
 use crate::Result;
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Pointwise, Problem, ProblemBuilder, Side};
 
@@ -122,16 +121,9 @@ fn packed_scratch(
     extents: &[usize],
     domain: Domain,
 ) -> (Location, Vec<Side>) {
-    let mut order: Vec<_> = problem.dims().enumerate().collect();
-    order.sort_by_key(|(_, dim)| Reverse(dim.output.stride.unsigned_abs()));
-    let sorted: Vec<_> = order.iter().map(|&(index, _)| extents[index]).collect();
-    let (strides, len) = packed_strides(&sorted);
-    let mut sides: Vec<_> =
-        extents.iter().map(|&extent| Side { stride: 0, start: 0, extent }).collect();
-    for ((index, _), stride) in zip(order, strides) {
-        sides[index].stride = stride;
-    }
-    (steps.scratch(len, domain), sides)
+    let (strides, len) = packed_like(problem, extents);
+    let sides = zip(strides, extents).map(|(stride, &extent)| Side { stride, start: 0, extent });
+    (steps.scratch(len, domain), sides.collect())
 }
 
 /// The problem with one side of each dimension replaced.

@@ -17,6 +17,10 @@ pub mod mode {
     /// A transform of real signals.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub enum Real {}
+
+    /// A cosine or sine transform.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Trig {}
 }
 
 /// Describes a Fourier transform between a *signal* and its *spectrum*, and plans it.
@@ -61,7 +65,7 @@ impl Fft<mode::Real> {
 }
 
 impl<M> Fft<M> {
-    fn new(shape: &[usize], real: bool) -> Self {
+    pub(super) fn new(shape: &[usize], real: bool) -> Self {
         Self {
             description: Description { real, shape: shape.to_vec(), ..Description::default() },
             options: PlanOptions::default(),

@@ -14,6 +14,8 @@ use crate::{Error, FftBackend, Norm, Precision, Result};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Description {
     pub(crate) real: bool,
+    /// The forward and inverse kinds of a cosine or sine transform.
+    pub(crate) trig: Option<[Kind; 2]>,
     pub(crate) shape: Vec<usize>,
     pub(crate) spectrum_shape: Option<Vec<usize>>,
     pub(crate) axes: Option<Vec<isize>>,
@@ -81,6 +83,7 @@ pub(crate) struct Geometry {
     /// Tells this one and its clones from all others.
     pub(super) serial: u64,
     precision: Precision,
+    trig: Option<[Kind; 2]>,
     norm: Norm,
     centered: bool,
     pub(crate) axes: Vec<usize>,
@@ -137,6 +140,7 @@ impl Geometry {
         Ok(Self {
             serial,
             precision,
+            trig: description.trig,
             norm,
             centered,
             axes,
@@ -210,6 +214,7 @@ impl Geometry {
             (true, None) => (Kind::Inverse, self.norm.scalings().1),
             (true, Some(_)) => (Kind::RealInverse, self.norm.scalings().1),
         };
+        let kind = self.trig.map_or(kind, |kinds| kinds[usize::from(call.inverse)]);
         // Destroying the input is a permission, which a problem that pads its input cannot use.
         let whole = (0..self.logical.len()).all(|i| spectrum.shape[i] >= self.spectrum_period(i));
         let problem = Problem::builder(kind, self.precision)

@@ -5,9 +5,11 @@ mod cache;
 mod call;
 mod geometry;
 mod plan;
+mod trig;
 
 pub use builder::{Fft, mode};
 pub use cache::PlanCache;
 pub use call::Call;
 pub(crate) use geometry::{Description, Geometry};
 pub use plan::{ComplexPlan, RealPlan};
+pub use trig::TrigPlan;

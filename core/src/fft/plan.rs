@@ -30,13 +30,13 @@ pub struct RealPlan<T, B: FftBackend> {
 }
 
 macro_rules! transform_methods {
-    ($sample:ty) => {
+    ($sample:ty, $bin:ty) => {
         /// Writes the spectrum of `signal`.
         #[inline]
         pub fn forward_into(
             &mut self,
             signal: &(impl Input<$sample, B> + ?Sized),
-            spectrum: &mut (impl Output<Complex<T>, B> + ?Sized),
+            spectrum: &mut (impl Output<$bin, B> + ?Sized),
         ) -> Result<()> {
             self.run(false, Arguments::new(signal, spectrum))
         }
@@ -45,7 +45,7 @@ macro_rules! transform_methods {
         #[inline]
         pub fn inverse_into(
             &mut self,
-            spectrum: &(impl Input<Complex<T>, B> + ?Sized),
+            spectrum: &(impl Input<$bin, B> + ?Sized),
             signal: &mut (impl Output<$sample, B> + ?Sized),
         ) -> Result<()> {
             self.run(true, Arguments::new(spectrum, signal))
@@ -103,6 +103,7 @@ macro_rules! transform_methods {
         }
     };
 }
+pub(super) use transform_methods;
 
 impl<T: Real, B: FftBackend> ComplexPlan<T, B> {
     /// Replaces a signal by its spectrum. Strides given for either serve for both.
@@ -117,7 +118,7 @@ impl<T: Real, B: FftBackend> ComplexPlan<T, B> {
         self.run(true, Arguments::in_place(data))
     }
 
-    transform_methods!(Complex<T>);
+    transform_methods!(Complex<T>, Complex<T>);
 }
 
 impl<T: Real, B: FftBackend> RealPlan<T, B> {
@@ -149,5 +150,5 @@ impl<T: Real, B: FftBackend> RealPlan<T, B> {
         self.run(true, Arguments::destructive(spectrum, signal))
     }
 
-    transform_methods!(T);
+    transform_methods!(T, Complex<T>);
 }

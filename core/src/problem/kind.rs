@@ -98,6 +98,19 @@ pub enum Domain {
 }
 
 impl Domain {
+    /// The domain of an element type.
+    pub(crate) const fn of<E: crate::Element>() -> Self {
+        if E::IS_COMPLEX { Self::Complex } else { Self::Real }
+    }
+
+    /// The forward and the inverse Fourier transform of signals in this domain.
+    pub(crate) const fn transforms(self) -> [Kind; 2] {
+        match self {
+            Self::Real => [Kind::RealForward, Kind::RealInverse],
+            Self::Complex => [Kind::Forward, Kind::Inverse],
+        }
+    }
+
     /// The real numbers in one element.
     pub const fn parts(self) -> usize {
         match self {

@@ -25,7 +25,6 @@ impl<B: FftBackend> Program<B> {
 
     /// An operation of several steps. They must stay within the signature's layouts, write all of
     /// its output, and write its input only if its placement allows.
-    #[allow(dead_code)]
     pub(crate) fn composed(
         device: &B,
         composition: Composition,

@@ -155,7 +155,6 @@ impl Signature {
     }
 
     /// An out-of-place operation between two packed arrays, each given as its type and length.
-    #[allow(dead_code)]
     pub(crate) fn packed(
         precision: Precision,
         input: (Domain, usize),
@@ -186,7 +185,7 @@ impl Signature {
     }
 
     #[inline(always)]
-    pub(super) fn check<B: FftBackend>(&self, device: &B, call: &Arguments<'_, B>) -> Result<()> {
+    pub(crate) fn check<B: FftBackend>(&self, device: &B, call: &Arguments<'_, B>) -> Result<()> {
         if let Some(input) = &self.input {
             if call.placement != self.placement {
                 return Err(self.wrong_placement(call.placement));

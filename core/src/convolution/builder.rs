@@ -1,0 +1,120 @@
+//! [`Convolution`], the builder. It only records; planning checks.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::ConvolutionPlan;
+use super::geometry::Geometry;
+use super::shapes::Shapes;
+use crate::backend::PlanOptions;
+use crate::problem::Domain;
+use crate::{Effort, Element, Engine, Error, FftBackend, Real, Result};
+
+/// Which part of a convolution is kept, for `n` samples and a filter of `m` along an axis. The
+/// first three are those of `scipy.signal.fftconvolve`. A value parses from and prints as its name
+/// in lower case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// All `n + m - 1` samples.
+    #[default]
+    Full,
+    /// The `n` in the middle, from index `(m - 1) / 2` of the full result.
+    Same,
+    /// The `|n - m| + 1` that no padding reaches. One operand must be the longer along every axis.
+    Valid,
+    /// The `n` of a periodic signal. The filter may be shorter than the signal, but not longer.
+    Circular,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Full => "full",
+            Self::Same => "same",
+            Self::Valid => "valid",
+            Self::Circular => "circular",
+        })
+    }
+}
+
+impl FromStr for Mode {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = [Self::Full, Self::Same, Self::Valid, Self::Circular];
+        all.into_iter().find(|mode| mode.to_string() == text).ok_or_else(|| {
+            Error::Invalid(format!("`{text:.80}` is not full, same, valid or circular"))
+        })
+    }
+}
+
+/// Describes the convolution or correlation of a signal with a filter, and plans it.
+///
+/// All arrays are packed in row-major order, and have the element type that the plan is used on,
+/// real or complex. The two shapes are lined up at their ends. Along a dimension that is not
+/// convolved they are equal, which gives each channel a filter of its own, or one of them is 1 or
+/// missing, and that operand is then used for every channel.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Convolution {
+    signal: Vec<usize>,
+    filter: Vec<usize>,
+    axes: Option<Vec<isize>>,
+    mode: Mode,
+    correlate: bool,
+    options: PlanOptions,
+}
+
+impl Convolution {
+    /// The full convolution along all the dimensions that both shapes have.
+    pub fn new(signal_shape: impl AsRef<[usize]>, filter_shape: impl AsRef<[usize]>) -> Self {
+        Self {
+            signal: signal_shape.as_ref().to_vec(),
+            filter: filter_shape.as_ref().to_vec(),
+            axes: None,
+            mode: Mode::Full,
+            correlate: false,
+            options: PlanOptions::default(),
+        }
+    }
+
+    /// Convolves along these axes; a negative one counts from the end.
+    pub fn axes(mut self, axes: impl AsRef<[isize]>) -> Self {
+        self.axes = Some(axes.as_ref().to_vec());
+        self
+    }
+
+    /// Sets which part of the result is kept.
+    pub fn mode(mut self, mode: Mode) -> Self {
+        self.mode = mode;
+        self
+    }
+
+    /// Correlates instead: the result at lag `k` is `Σ x[j + k]·conj(h[j])`. As in
+    /// `scipy.signal.correlate`, the full result starts at lag `1 - m`; the circular one starts at 0.
+    pub fn correlate(mut self, correlate: bool) -> Self {
+        self.correlate = correlate;
+        self
+    }
+
+    /// Forces one of the device's implementations.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.options.engine = engine;
+        self
+    }
+
+    /// Sets how much time planning may take.
+    pub fn effort(mut self, effort: Effort) -> Self {
+        self.options.effort = effort;
+        self
+    }
+
+    /// Checks the description and plans it on a device. Give the plan a filter before its first run.
+    pub fn plan<E: Element, B: FftBackend>(&self, device: &B) -> Result<ConvolutionPlan<E, B>> {
+        let shapes = Shapes::new(&self.signal, &self.filter, self.axes.as_deref())?;
+        let element = (E::Real::PRECISION, Domain::of::<E>());
+        let geometry = Geometry::new(shapes, self.mode, self.correlate, element)?;
+        ConvolutionPlan::new(device, geometry, &self.options)
+    }
+}

@@ -1,0 +1,12 @@
+//! Convolution and correlation: of whole arrays, and of a stream one block at a time.
+
+mod block;
+mod builder;
+mod geometry;
+mod partitions;
+mod plan;
+mod shapes;
+
+pub use block::{BlockConvolution, BlockConvolver};
+pub use builder::{Convolution, Mode};
+pub use plan::ConvolutionPlan;

@@ -1,0 +1,155 @@
+//! The typed plan of a convolution, which owns the filter's spectrum.
+
+use std::marker::PhantomData;
+
+use super::geometry::Geometry;
+use crate::backend::PlanOptions;
+use crate::compose::Composition;
+use crate::problem::Placement;
+use crate::raw::{Arguments, PlanSet, Program, Signature, plan_methods};
+use crate::{Buffer, Complex, Element, Error, FftBackend, Input, Output, Result};
+
+/// The numbers of the plan's programs.
+#[derive(Clone, Copy)]
+enum Job {
+    ApplyInto,
+    Apply,
+    LoadFilter,
+    LoadSpectrum,
+}
+
+/// A planned convolution or correlation, from [`Convolution`](crate::Convolution).
+///
+/// It keeps the spectrum of its filter on the device. Each method takes host data or device
+/// buffers, and checks its arguments before it writes anything.
+#[derive(Debug)]
+pub struct ConvolutionPlan<E: Element, B: FftBackend> {
+    set: PlanSet<B>,
+    geometry: Geometry,
+    /// Conjugated, for a correlation.
+    spectrum: Buffer<Complex<E::Real>, B>,
+    has_filter: bool,
+    element: PhantomData<E>,
+}
+
+impl<E: Element, B: FftBackend> ConvolutionPlan<E, B> {
+    pub(super) fn new(device: &B, geometry: Geometry, options: &PlanOptions) -> Result<Self> {
+        let spectrum = Buffer::zeros(device, geometry.spectrum.len)?;
+        let mut set = PlanSet::new(device, options);
+        set.prepare(Job::ApplyInto as usize, |device, options| {
+            let mut program = program(device, geometry.apply(Placement::OutOfPlace)?, options)?;
+            program.info.table_bytes += spectrum.len() * size_of::<Complex<E::Real>>();
+            Ok(program)
+        })?;
+        Ok(Self { set, geometry, spectrum, has_filter: false, element: PhantomData })
+    }
+
+    /// Sets or replaces the filter.
+    pub fn set_filter(&mut self, filter: &(impl Input<E, B> + ?Sized)) -> Result<()> {
+        let arguments = Arguments::new(filter, &mut self.spectrum);
+        run(&mut self.set, &self.geometry, Job::LoadFilter, &arguments)?;
+        self.has_filter = true;
+        Ok(())
+    }
+
+    /// Sets or replaces the filter by giving its spectrum, of
+    /// [`spectrum_shape`](Self::spectrum_shape): its unscaled forward transform along
+    /// [`axes`](Self::axes), padded with zeros to [`lengths`](Self::lengths). In
+    /// [circular](crate::Mode::Circular) mode the lengths are the signal's, and any spectrum will do.
+    pub fn set_spectrum(
+        &mut self,
+        spectrum: &(impl Input<Complex<E::Real>, B> + ?Sized),
+    ) -> Result<()> {
+        let arguments = Arguments::new(spectrum, &mut self.spectrum);
+        run(&mut self.set, &self.geometry, Job::LoadSpectrum, &arguments)?;
+        self.has_filter = true;
+        Ok(())
+    }
+
+    /// Writes the filtered `signal` to `output`.
+    #[inline]
+    pub fn apply_into(
+        &mut self,
+        signal: &(impl Input<E, B> + ?Sized),
+        output: &mut (impl Output<E, B> + ?Sized),
+    ) -> Result<()> {
+        self.filter(Job::ApplyInto, Arguments::new(signal, output))
+    }
+
+    /// Filters a signal in place, which needs a result of the signal's shape. This call is planned
+    /// on its first use.
+    #[inline]
+    pub fn apply(&mut self, data: &mut (impl Output<E, B> + ?Sized)) -> Result<()> {
+        self.filter(Job::Apply, Arguments::in_place(data))
+    }
+
+    fn filter<'a>(&'a mut self, job: Job, arguments: Arguments<'a, B>) -> Result<()> {
+        if !self.has_filter {
+            return Err(Error::Invalid(
+                "the plan has no filter yet: call set_filter or set_spectrum".into(),
+            ));
+        }
+        run(&mut self.set, &self.geometry, job, &arguments.factor(&self.spectrum))
+    }
+
+    /// The result's shape.
+    pub fn output_shape(&self) -> &[usize] {
+        &self.geometry.output.shape
+    }
+
+    /// The elements in the result.
+    pub fn output_len(&self) -> usize {
+        self.geometry.output.len
+    }
+
+    /// The shape of the filter's spectrum. For real data the last of the [`axes`](Self::axes) is
+    /// halved.
+    pub fn spectrum_shape(&self) -> &[usize] {
+        &self.geometry.spectrum.shape
+    }
+
+    /// The axes that are transformed, in the order listed. Unless the mode is circular, those along
+    /// which the filter has one tap need no transform and are left out.
+    pub fn axes(&self) -> &[usize] {
+        &self.geometry.shapes.axes
+    }
+
+    /// The length of the transform along each of the axes: a padded size, or that of one block.
+    pub fn lengths(&self) -> &[usize] {
+        &self.geometry.lengths
+    }
+
+    /// A second plan, for another thread. It shares this one's kernels and tables, and has its own
+    /// workspace and its own copy of the filter.
+    pub fn try_clone(&self) -> Result<Self> {
+        let (set, spectrum) = (self.set.try_clone()?, self.spectrum.try_clone()?);
+        Ok(Self { set, spectrum, geometry: self.geometry.clone(), ..*self })
+    }
+
+    plan_methods!();
+}
+
+fn run<B: FftBackend>(
+    set: &mut PlanSet<B>,
+    geometry: &Geometry,
+    job: Job,
+    arguments: &Arguments<'_, B>,
+) -> Result<()> {
+    set.prepare(job as usize, |device, options| {
+        let parts = match job {
+            Job::ApplyInto | Job::Apply => geometry.apply(arguments.placement),
+            Job::LoadFilter => geometry.load_filter(),
+            Job::LoadSpectrum => geometry.load_spectrum(),
+        };
+        program(device, parts?, options)
+    })?;
+    set.run(job as usize, arguments)
+}
+
+pub(super) fn program<B: FftBackend>(
+    device: &B,
+    (steps, signature): (Composition, Signature),
+    options: &PlanOptions,
+) -> Result<Program<B>> {
+    Program::composed(device, steps, signature, options)
+}
