@@ -43,7 +43,7 @@ pub use frequencies::{fftfreq, fftshift, ifftshift, rfftfreq};
 pub use norm::Norm;
 pub use num_complex::{Complex, Complex32, Complex64};
 pub use ops::{Ops, Promote};
-pub use split::{deinterleave, interleave};
 pub use problem::TrigType;
+pub use split::{deinterleave, interleave};
 pub use stft::{Stft, StftPlan};
 pub use workspace::Workspace;
