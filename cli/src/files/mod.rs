@@ -59,6 +59,11 @@ impl Header {
         Ok(header)
     }
 
+    /// The sample rate, if this axis is the time of a sound.
+    pub fn rate_along(&self, axis: usize) -> Option<f64> {
+        self.sample_rate.filter(|_| axis + 1 == self.shape.len())
+    }
+
     pub fn is_complex(&self) -> bool {
         self.encoding.is_complex()
     }

@@ -1,13 +1,12 @@
 //! NumPy's `.npy` format, versions 1 to 3: a Python dictionary, then the data.
 //!
-//! `py_literal` parses the dictionary. The framing is here because the `.npy` crates built on it
-//! allocate what a header claims, and multiply its lengths unchecked.
+//! A plain array's dictionary is flat, and is parsed here. The `.npy` crates bring in a general
+//! Python parser that needs a C compiler, and `npyz` trusts the sizes that a header claims.
 
 use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use crossfft::Element;
-use py_literal::Value;
 
 use super::encoding::{Class, Encoding};
 use super::{Header, tuple};
@@ -36,19 +35,28 @@ pub(super) fn read_header(mut file: impl Read, size: u64) -> Result<Header> {
     let mut text = vec![0; len as usize];
     file.read_exact(&mut text)?;
 
-    let fields = parse_dictionary(String::from_utf8_lossy(&text).trim())?;
+    let text = String::from_utf8_lossy(&text);
+    let text = text.trim();
+    let broken = || {
+        format!(
+            "the header is not a dictionary that describes an array: {:.100}",
+            text.escape_debug().to_string()
+        )
+    };
+    ensure!(
+        !text.contains("[("),
+        "structured dtypes are not supported; save one field as a plain array"
+    );
+    let fields = parse_dictionary(text).with_context(broken)?;
     let field = |name: &str| {
-        let entry = fields.iter().find(|(key, _)| key.as_string().is_some_and(|key| key == name));
-        entry.map(|entry| &entry.1).with_context(|| format!("the header has no '{name}'"))
+        let entry = fields.iter().find(|entry| entry.0 == name);
+        entry.map(|entry| entry.1).with_context(|| format!("the header has no '{name}'"))
     };
-    let lengths = field("shape")?.as_tuple().context("the header's 'shape' is not a tuple")?;
-    let length = |value: &Value| {
-        let length = value.as_integer().and_then(|length| usize::try_from(length).ok());
-        length.with_context(|| format!("the header's 'shape' holds {value}, which is not a length"))
-    };
-    let descr = field("descr")?.as_string().context("the header's 'descr' is not a string")?;
+    let (descr, shape) = (unquote(field("descr")?).with_context(broken)?, field("shape")?);
     Ok(Header {
-        shape: lengths.iter().map(length).collect::<Result<_>>()?,
+        shape: parse_shape(shape).with_context(|| {
+            format!("the header's shape {shape:.100} is not a tuple of lengths")
+        })?,
         sample_rate: None,
         encoding: parse_dtype(descr).with_context(|| {
             format!(
@@ -56,26 +64,41 @@ pub(super) fn read_header(mut file: impl Read, size: u64) -> Result<Header> {
                  complex64 and complex128 are"
             )
         })?,
-        column_major: field("fortran_order")?
-            .as_boolean()
-            .context("the header's 'fortran_order' is neither True nor False")?,
+        column_major: match field("fortran_order")? {
+            "True" => true,
+            "False" => false,
+            other => bail!("the header's fortran_order is {other:.20}, not True or False"),
+        },
         data_offset,
     })
 }
 
-fn parse_dictionary(text: &str) -> Result<Vec<(Value, Value)>> {
-    ensure!(
-        !(text.contains("[(") && text.contains("'descr'")),
-        "structured dtypes are not supported; save one field as a plain array"
-    );
-    // The parser's time and stack grow with nesting, and a plain array needs two brackets.
-    let plain = text.matches(['{', '(', '[']).count() <= 4;
-    // Python 2 wrote some lengths as `3L`.
-    let parsed = plain.then(|| text.replace("L,", ",").replace("L)", ")").parse());
-    match parsed {
-        Some(Ok(Value::Dict(fields))) => Ok(fields),
-        _ => bail!("the header is not a dictionary that describes an array: {text:.100}"),
+/// Each key with the text of its value, which is a string, a word or a flat tuple.
+fn parse_dictionary(text: &str) -> Option<Vec<(&str, &str)>> {
+    let mut rest = text.strip_prefix('{')?.strip_suffix('}')?.trim();
+    let mut fields = Vec::new();
+    while !rest.is_empty() {
+        let (key, tail) = rest.split_once(':')?;
+        let tail = tail.trim_start();
+        let end = match tail.starts_with('(') {
+            true => tail.find(')')? + 1,
+            false => tail.find(',').unwrap_or(tail.len()),
+        };
+        fields.push((unquote(key.trim())?, tail[..end].trim_end()));
+        rest = tail[end..].trim_start();
+        rest = if rest.is_empty() { rest } else { rest.strip_prefix(',')?.trim_start() };
     }
+    Some(fields)
+}
+
+fn unquote(text: &str) -> Option<&str> {
+    ['\'', '"'].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote))
+}
+
+fn parse_shape(text: &str) -> Option<Vec<usize>> {
+    let lengths = text.strip_prefix('(')?.strip_suffix(')')?.trim().split_terminator(',');
+    // Python 2 wrote some lengths as `3L`.
+    lengths.map(|length| length.trim().trim_end_matches('L').parse().ok()).collect()
 }
 
 fn parse_dtype(descr: &str) -> Option<Encoding> {
