@@ -184,7 +184,7 @@ impl Driver for OpenCl {
     }
 
     fn vendor(&self) -> Result<Library> {
-        vkfft::library(self)
+        vkfft::library()
     }
 
     fn plan_vendor(&self, call: &Call) -> Result<(vkfft::Plan, usize)> {
@@ -196,9 +196,9 @@ impl Driver for OpenCl {
         plan: &mut vkfft::Plan,
         input: View<'_>,
         output: View<'_>,
-        workspace: Option<View<'_>>,
+        _: Option<View<'_>>,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { plan.run(self.queue(), input, output, workspace) }
+        unsafe { plan.run(input, output) }
     }
 }

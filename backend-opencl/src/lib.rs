@@ -7,10 +7,15 @@
 mod backend;
 mod compile;
 mod device;
+pub mod interop;
 mod limits;
 pub mod objects;
+#[cfg_attr(not(feature = "vkfft"), path = "vkfft/absent.rs")]
 mod vkfft;
 
 pub use backend::OpenClPlan;
 pub use device::OpenCl;
 pub use limits::Restrictions;
+#[cfg(feature = "vkfft")]
+#[doc(hidden)]
+pub use vkfft::PlainVkFft;

@@ -104,7 +104,7 @@ impl Context {
     }
 
     /// Checks that an object of `other` may be used with one of `self`.
-    pub(super) fn check_same(&self, other: &Self, object: &str) -> Result<()> {
+    pub(crate) fn check_same(&self, other: &Self, object: &str) -> Result<()> {
         if self == other {
             return Ok(());
         }

@@ -44,6 +44,11 @@ impl Event {
         self.raw.as_raw()
     }
 
+    /// Hands this reference to the caller, who releases it.
+    pub(crate) fn into_raw(self) -> *mut c_void {
+        std::mem::ManuallyDrop::new(self.raw).as_raw()
+    }
+
     /// Its queue; a user event has none.
     pub fn queue(&self) -> Option<&Queue> {
         self.queue.as_ref()

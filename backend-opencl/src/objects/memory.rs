@@ -69,11 +69,6 @@ impl Memory {
         Self { raw, allocation: Arc::clone(&self.allocation) }
     }
 
-    /// Whether both are known to be parts of one allocation.
-    pub(crate) fn shares_allocation(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.allocation, &other.allocation) || self.raw == other.raw
-    }
-
     /// To be held while commands on this object are put in `queue`.
     pub(crate) fn claim(&self, queue: &Queue) -> Result<Claim> {
         let mut state = self.allocation.state();

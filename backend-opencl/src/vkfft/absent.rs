@@ -5,7 +5,7 @@ use crossfft_core::{Error, Result};
 use crossfft_kernels::vendor::{Call, Library};
 
 use crate::OpenCl;
-use crate::objects::{Buffer, Queue};
+use crate::objects::Buffer;
 
 const MISSING: Error = Error::MissingLibrary {
     library: "VkFFT, the vendor engine of the OpenCL backend,",
@@ -15,7 +15,7 @@ const MISSING: Error = Error::MissingLibrary {
 #[derive(Debug)]
 pub enum Plan {}
 
-pub(crate) fn library(_: &OpenCl) -> Result<Library> {
+pub(crate) fn library() -> Result<Library> {
     Err(MISSING)
 }
 
@@ -26,10 +26,8 @@ impl Plan {
 
     pub(crate) unsafe fn run(
         &mut self,
-        _: &Queue,
         _: RawView<'_, Buffer<u8>>,
         _: RawView<'_, Buffer<u8>>,
-        _: Option<RawView<'_, Buffer<u8>>>,
     ) -> Result<()> {
         match *self {}
     }

@@ -1,0 +1,83 @@
+//! The vendor engine: VkFFT's own OpenCL back end, through a C shim.
+//!
+//! It is given only dense arrays; the shared lowering makes up the rest of the contract. What it is
+//! known to get wrong is refused before it is planned.
+
+mod application;
+mod defects;
+mod loader;
+
+use crossfft_core::backend::RawView;
+use crossfft_core::problem::Kind;
+use crossfft_core::{Error, Precision, Result};
+use crossfft_kernels::vendor::{Call, Library, RealCalls};
+
+use crate::OpenCl;
+use crate::objects::{Buffer, Queue};
+use application::{Application, Description};
+
+type View<'a> = RawView<'a, Buffer<u8>>;
+
+#[derive(Debug)]
+pub struct Plan(Application);
+
+pub(crate) fn library() -> Result<Library> {
+    Ok(Library { name: "VkFFT", max_rank: 3, strided: false, real: RealCalls::All })
+}
+
+impl Plan {
+    /// VkFFT allocates its own scratch memory, so it needs no workspace.
+    pub(crate) fn new(device: &OpenCl, call: &Call) -> Result<(Self, usize)> {
+        defects::check(call, application::version(), &device.0.limits)?;
+        let Call { kind, precision, ref lengths, batch, in_place, .. } = *call;
+        let description = Description::new(kind, precision, lengths, batch, in_place)?;
+        let application =
+            Application::new(device.queue(), &description).map_err(|error| match error {
+                Error::Unsupported(why) => {
+                    Error::Unsupported(format!("{kind} of {lengths:?}: {why}"))
+                }
+                other => other,
+            })?;
+        Ok((Self(application), 0))
+    }
+
+    /// # Safety
+    /// As for [`Driver::run_vendor`](crossfft_kernels::runtime::Driver::run_vendor).
+    pub(crate) unsafe fn run(&mut self, input: View<'_>, output: View<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.run(input, output) }
+    }
+}
+
+/// VkFFT called directly, with its default options, as the benchmark's contender.
+#[derive(Debug)]
+pub struct PlainVkFft(Application);
+
+impl PlainVkFft {
+    /// The version of VkFFT, as 10226 for 1.2.26.
+    pub fn version() -> i32 {
+        application::version()
+    }
+
+    /// An out-of-place transform of packed arrays.
+    pub fn new(
+        queue: &Queue,
+        kind: Kind,
+        precision: Precision,
+        lengths: &[usize],
+        batch: usize,
+    ) -> Result<Self> {
+        let mut description = Description::new(kind, precision, lengths, batch, false)?;
+        description.is_plain = true;
+        Application::new(queue, &description).map(Self)
+    }
+
+    /// Queues one run.
+    ///
+    /// # Safety
+    /// The two buffers are apart, and each covers its array.
+    pub unsafe fn run(&mut self, input: &Buffer<u8>, output: &Buffer<u8>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.run(RawView::new(input, 0), RawView::new(output, 0)) }
+    }
+}

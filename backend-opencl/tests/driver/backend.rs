@@ -1,0 +1,47 @@
+//! What the backend does beyond the conformance suite: handles, limits and pinned memory.
+
+use crossfft_core::{Buffer, Error, Fft, FftBackend, Result};
+use crossfft_opencl::{OpenCl, Restrictions};
+
+use crate::refused;
+
+crate::tests![
+    an_index_has_one_queue,
+    restrictions_pass_to_forks,
+    too_much_memory_is_an_error,
+    pinned_memory_carries_transfers,
+];
+
+fn an_index_has_one_queue(fork: &OpenCl) -> Result<()> {
+    let (device, all) = (OpenCl::new(0)?, OpenCl::devices()?);
+    assert!(device.same_queue(&OpenCl::new(0)?) && !device.same_queue(fork));
+    assert_eq!((device.info(), device.info().id.as_str()), (&all[0], "opencl:0"));
+    refused(OpenCl::new(all.len()), &format!("opencl:{} is not available", all.len()));
+    Ok(())
+}
+
+fn restrictions_pass_to_forks(cl: &OpenCl) -> Result<()> {
+    let small = cl.restricted(Restrictions::new().without_f64())?.fork()?;
+    assert!(!small.info().supports_f64);
+    refused(Fft::complex([8]).plan::<f64, _>(&small), "no f64");
+    Ok(())
+}
+
+fn too_much_memory_is_an_error(cl: &OpenCl) -> Result<()> {
+    let bytes = cl.info().max_allocation_bytes as usize + 1;
+    assert!(matches!(cl.allocate(bytes), Err(Error::OutOfMemory { .. })));
+    assert_eq!(Buffer::<f32, _>::zeros(cl, 3)?.to_vec()?, [0.0; 3]);
+    Ok(())
+}
+
+fn pinned_memory_carries_transfers(cl: &OpenCl) -> Result<()> {
+    let gpu = cl.restricted(Restrictions::new().as_gpu())?;
+    let (mut pinned, fork) = (gpu.allocate_pinned(16)?.unwrap(), gpu.fork()?);
+    drop(gpu);
+    let values: &mut [f32] = bytemuck::cast_slice_mut(&mut pinned);
+    assert_eq!(values, [0.0; 4]);
+    values[..2].copy_from_slice(&[1.0, 2.0]);
+    Buffer::from_slice(&fork, &values[..2])?.read(&mut values[2..])?;
+    assert_eq!(values, [1.0, 2.0, 1.0, 2.0]);
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! Tests against a real driver, on `opencl:0`. Without one they are ignored, unless
+//! `CROSSFFT_REQUIRE` names `opencl`.
+
+mod backend;
+mod commands;
+mod interop;
+mod memory;
+mod queries;
+
+use crossfft_core::{Error, Result};
+use crossfft_opencl::OpenCl;
+use libtest_mimic::{Arguments, Trial};
+
+type Test = (&'static str, fn(&OpenCl) -> Result<()>);
+
+/// Lists functions with their names.
+macro_rules! tests {
+    ($($name:ident),+ $(,)?) => {
+        pub const TESTS: &[crate::Test] = &[$((concat!(module_path!(), "::", stringify!($name)), $name)),+];
+    };
+}
+use tests;
+
+/// Asserts that a call failed with a message that holds `words`.
+#[track_caller]
+fn refused<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}
+
+fn main() -> std::process::ExitCode {
+    let required = std::env::var("CROSSFFT_REQUIRE").is_ok_and(|names| names.contains("opencl"));
+    let ignored = !required && OpenCl::devices().is_err();
+    let all = [backend::TESTS, commands::TESTS, interop::TESTS, memory::TESTS, queries::TESTS];
+    let trial = |(name, test): Test| {
+        let run = move || Ok(test(&crossfft_core::FftBackend::fork(&OpenCl::new(0)?)?)?);
+        Trial::test(name.trim_start_matches("driver::"), run).with_ignored_flag(ignored)
+    };
+    let trials = all.concat().into_iter().map(trial).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
