@@ -4,6 +4,7 @@
 mod backend;
 mod commands;
 mod interop;
+mod kernels;
 mod memory;
 mod queries;
 
@@ -36,6 +37,12 @@ fn main() -> std::process::ExitCode {
         let run = move || Ok(test(&crossfft_core::FftBackend::fork(&OpenCl::new(0)?)?)?);
         Trial::test(name.trim_start_matches("driver::"), run).with_ignored_flag(ignored)
     };
-    let trials = all.concat().into_iter().map(trial).collect();
+    let mut trials: Vec<_> = all.concat().into_iter().map(trial).collect();
+    match OpenCl::new(0).and_then(|device| kernels::trials(&device)) {
+        Ok(kernels) => trials.extend(kernels),
+        Err(error) => {
+            trials.push(Trial::test("kernels", || Err(error.into())).with_ignored_flag(ignored));
+        }
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
