@@ -3,13 +3,14 @@
 //! This crate is an internal part of those backends: its interface may change in any release.
 
 pub mod cache;
+mod generator;
 mod limits;
-mod planner;
+
 pub mod pointwise;
 mod recipe;
 pub mod runtime;
 pub mod vendor;
 
+pub use generator::{candidate, candidates, recipe};
 pub use limits::{Dialect, Limits};
-pub use planner::recipe;
 pub use recipe::{Arg, Kernel, Launch, Recipe, Slot};

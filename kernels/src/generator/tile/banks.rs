@@ -1,0 +1,129 @@
+//! Lays a tile out in shared memory, padded so that neighbouring threads reach different banks.
+//!
+//! Only a stride's remainder modulo the number of banks matters. Each digit's is chosen in turn, by
+//! counting the conflicts of every stage's first threads, until none improves.
+
+use super::{Role, Side, Stage, Tile};
+use crate::generator::pass::Pass;
+
+/// The bytes that shared memory delivers at once.
+const ROW_BYTES: usize = 128;
+/// The accesses of each stage that are counted.
+const SAMPLES: usize = 6;
+
+/// Sets every stride and `shared_elements`, using at most `room` elements if the tile fits in them.
+pub(super) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
+    if tile.stages.len() == 1 {
+        return;
+    }
+    let banks = ROW_BYTES / tile.element_bytes;
+    let mut nesting = tile.by_address(pass, &pass.time_end().access, Side::Time);
+    nesting.retain(|&id| tile.digits[id].role != Role::Prime);
+    let walks: Vec<_> =
+        tile.stages.iter().map(|stage| walks(tile, stage, &nesting, pass)).collect();
+
+    let score = |tile: &mut Tile, remainders: &[Option<usize>]| {
+        assign(tile, &nesting, remainders, banks);
+        let least = |stage: &Vec<Walk>| stage.iter().map(|w| w.conflicts(tile)).min().unwrap_or(0);
+        let conflicts: usize = walks.iter().map(least).sum();
+        (tile.shared_elements > room, conflicts, tile.shared_elements)
+    };
+    let mut best = vec![None; nesting.len()];
+    let mut best_score = score(tile, &best);
+    for _ in 0..3 {
+        let before = best_score;
+        for position in (1..nesting.len()).rev() {
+            for remainder in 0..banks {
+                let mut trial = best.clone();
+                trial[position] = Some(remainder);
+                let trial_score = score(tile, &trial);
+                if trial_score < best_score {
+                    (best, best_score) = (trial, trial_score);
+                }
+            }
+        }
+        if best_score == before || best_score.1 == 0 {
+            break;
+        }
+    }
+    assign(tile, &nesting, &best, banks);
+    for (position, walks) in walks.iter().enumerate() {
+        if let Some(walk) = walks.iter().min_by_key(|walk| walk.conflicts(tile)) {
+            tile.stages[position].order.clone_from(&walk.order);
+        }
+    }
+}
+
+/// Nests the digits, each at the least stride that has its remainder.
+fn assign(tile: &mut Tile, nesting: &[usize], remainders: &[Option<usize>], banks: usize) {
+    let top = tile.digits.iter().position(|digit| digit.role == Role::Correlation);
+    let (mut extent, mut unit) = (1, None);
+    for (&id, remainder) in nesting.iter().zip(remainders) {
+        let size = tile.local_size(id);
+        let padding = remainder.map_or(0, |r| (r + banks - extent % banks) % banks);
+        let stride = if size == 1 { extent } else { extent + padding };
+        tile.digits[id].stride = stride;
+        if tile.digits[id].role == Role::Correlation {
+            unit.get_or_insert(extent);
+        }
+        // Rader's index 0 lies after the correlation's elements.
+        extent = stride * size + unit.filter(|_| top == Some(id)).unwrap_or(0);
+    }
+    tile.shared_elements = extent;
+}
+
+/// One order in which a stage could deal out its butterflies, and the digits of its first threads.
+struct Walk {
+    order: Vec<usize>,
+    digits: Vec<usize>,
+    /// How often the stage passes through shared memory.
+    trips: usize,
+}
+
+/// A stage that touches device memory has one order. Any other may start with any digit.
+fn walks(tile: &Tile, stage: &Stage, nesting: &[usize], pass: &Pass) -> Vec<Walk> {
+    let is_end = stage.reads_source || stage.writes_sink;
+    let mut orders = vec![stage.order.clone()];
+    if !is_end && (pass.factor.is_none() || stage.operation != super::Operation::Product) {
+        for &id in nesting.iter().filter(|&&id| stage.order[1..].contains(&id)) {
+            let mut order = stage.order.clone();
+            order.sort_by_key(|&other| other != id);
+            orders.push(order);
+        }
+    }
+    let threads = (SAMPLES * ROW_BYTES / tile.element_bytes).min(tile.butterflies(stage));
+    let walk = |order: Vec<usize>| {
+        let mut digits = Vec::new();
+        for mut rest in 0..threads {
+            for &id in &order {
+                digits.push(rest % tile.local_size(id));
+                rest /= tile.local_size(id);
+            }
+        }
+        Walk { order, digits, trips: if is_end { 1 } else { 2 } }
+    };
+    orders.into_iter().map(walk).collect()
+}
+
+impl Walk {
+    /// The extra rows that the sampled accesses take. Rader's places are as good as random
+    /// whatever the padding, so they count as consecutive.
+    fn conflicts(&self, tile: &Tile) -> usize {
+        let banks = ROW_BYTES / tile.element_bytes;
+        let innermost = tile.digits.last().map_or(0, |digit| digit.stride);
+        let stride = |&id: &usize| match tile.digits[id].role {
+            Role::Prime => innermost,
+            _ => tile.digits[id].stride,
+        };
+        let strides: Vec<_> = self.order.iter().map(stride).collect();
+        let extra = |access: &[usize]| {
+            let mut hits = [0; ROW_BYTES / 8];
+            for thread in access.chunks(strides.len()) {
+                hits[thread.iter().zip(&strides).map(|(d, s)| d * s).sum::<usize>()
+                    & (banks - 1)] += 1;
+            }
+            hits.into_iter().max().unwrap_or(1) - 1
+        };
+        self.trips * self.digits.chunks(banks * strides.len()).map(extra).sum::<usize>()
+    }
+}
