@@ -1,0 +1,163 @@
+//! [`Cuda`] as a backend, and as the driver under the plans that the GPU backends share.
+
+use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
+use crossfft_core::problem::Problem;
+use crossfft_core::{DeviceInfo, FftBackend, Result};
+use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, Value};
+use crossfft_kernels::vendor::{Call, Library};
+use crossfft_kernels::{Kernel, Limits};
+use cudarc::driver::sys;
+
+use crate::cufft::CufftPlan;
+use crate::kernel::CudaKernel;
+use crate::libraries::{self, call};
+use crate::memory::{CudaMemory, Pinned, address};
+use crate::{Cuda, nvrtc};
+
+impl FftBackend for Cuda {
+    type Memory = CudaMemory;
+    type Plan = GpuPlan<Self>;
+
+    fn info(&self) -> &DeviceInfo {
+        &self.context().info
+    }
+
+    #[inline]
+    fn same_queue(&self, other: &Self) -> bool {
+        self.0.stream == other.0.stream
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<CudaMemory> {
+        CudaMemory::zeroed(self, bytes)
+    }
+
+    unsafe fn upload(&self, from: &[u8], to: RawView<'_, CudaMemory>) -> Result<()> {
+        let stream = self.enter_uncaptured("copy from the host")?;
+        // SAFETY: the caller's promise; `from` is borrowed until the copy has ended.
+        unsafe {
+            call!(cuMemcpyHtoDAsync_v2(address(to), from.as_ptr().cast(), from.len(), stream))?;
+            call!(cuStreamSynchronize(stream))
+        }
+    }
+
+    unsafe fn download(&self, from: RawView<'_, CudaMemory>, to: &mut [u8]) -> Result<()> {
+        let stream = self.enter_uncaptured("copy to the host")?;
+        // SAFETY: the caller's promise; `to` is borrowed until the copy has ended.
+        unsafe {
+            call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), address(from), to.len(), stream))?;
+            call!(cuStreamSynchronize(stream))
+        }
+    }
+
+    unsafe fn copy(
+        &self,
+        from: RawView<'_, CudaMemory>,
+        to: RawView<'_, CudaMemory>,
+        bytes: usize,
+    ) -> Result<()> {
+        let stream = self.enter()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(cuMemcpyDtoDAsync_v2(address(to), address(from), bytes, stream)) }
+    }
+
+    fn plan(&self, problem: &Problem, options: &PlanOptions) -> Result<Self::Plan> {
+        self.enter_uncaptured("plan")?;
+        GpuPlan::new(self, problem, options)
+    }
+
+    fn clone_plan(&self, plan: &Self::Plan) -> Result<Self::Plan> {
+        self.enter_uncaptured("plan")?;
+        plan.clone_for(self)
+    }
+
+    #[inline]
+    fn plan_info<'p>(&self, plan: &'p Self::Plan) -> &'p PlanInfo {
+        plan.info()
+    }
+
+    unsafe fn execute(
+        &self,
+        plan: &mut Self::Plan,
+        operands: &Operands<'_, CudaMemory>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { plan.execute(self, operands) }
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        let stream = self.enter_uncaptured("wait")?;
+        // SAFETY: the stream is alive.
+        unsafe { call!(cuStreamSynchronize(stream)) }
+    }
+
+    fn fork(&self) -> Result<Self> {
+        Self::on_new_stream(&self.0.context)
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<Option<PinnedMemory>> {
+        Ok(if bytes == 0 { None } else { Some(Box::new(Pinned::zeroed(self, bytes)?)) })
+    }
+}
+
+#[doc(hidden)]
+impl Driver for Cuda {
+    type Kernel = CudaKernel;
+    type VendorPlan = CufftPlan;
+
+    fn limits(&self) -> &Limits {
+        &self.context().limits
+    }
+
+    fn loaded_kernels(&self) -> &LoadedKernels<CudaKernel> {
+        &self.context().kernels
+    }
+
+    fn compiler(&self) -> Result<()> {
+        nvrtc::check_target(self.context().architecture, self.context().driver_major)
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<CudaKernel> {
+        CudaKernel::new(self.context(), kernel)
+    }
+
+    fn table(&self, bytes: &[u8]) -> Result<CudaMemory> {
+        CudaMemory::table(self, bytes)
+    }
+
+    #[inline]
+    unsafe fn launch<'a>(
+        &self,
+        kernel: &CudaKernel,
+        groups: usize,
+        args: impl Iterator<Item = Value<'a, CudaMemory>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise, and the context is bound.
+        unsafe { kernel.launch(self.enter()?, groups, args) }
+    }
+
+    fn vendor(&self) -> Result<Library> {
+        libraries::cufft().map(|()| Library::CUFFT)
+    }
+
+    fn plan_vendor(&self, call: &Call) -> Result<(CufftPlan, usize)> {
+        self.enter_uncaptured("plan")?;
+        CufftPlan::new(self, call)
+    }
+
+    #[inline]
+    unsafe fn run_vendor(
+        &self,
+        plan: &mut CufftPlan,
+        input: RawView<'_, CudaMemory>,
+        output: RawView<'_, CudaMemory>,
+        workspace: Option<RawView<'_, CudaMemory>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { plan.run(address(input), address(output), workspace.map_or(0, address)) }
+    }
+
+    #[inline]
+    fn is_aligned(view: RawView<'_, CudaMemory>, bytes: usize) -> bool {
+        address(view) & (bytes as u64 - 1) == 0
+    }
+}

@@ -1,0 +1,140 @@
+//! One cuFFT plan: 64-bit, on one stream, and with a workspace that its caller provides.
+
+use std::ptr;
+
+use crossfft_core::problem::Kind;
+use crossfft_core::{Error, Precision, Result};
+use crossfft_kernels::vendor::{Call, Layout};
+use cudarc::cufft::sys::{self, cufftType};
+use cudarc::driver::sys::CUdeviceptr;
+
+use crate::Cuda;
+use crate::libraries::{self, call};
+
+const FORWARD: i32 = -1;
+const INVERSE: i32 = 1;
+
+/// cuFFT's plan for one call.
+#[derive(Debug)]
+pub struct CufftPlan {
+    handle: sys::cufftHandle,
+    types: cufftType,
+    direction: i32,
+    /// The workspace that the handle was last given, if it needs one.
+    work_area: Option<CUdeviceptr>,
+    device: Cuda,
+}
+
+impl CufftPlan {
+    /// The plan, and the bytes of workspace that it needs.
+    pub(crate) fn new(device: &Cuda, call: &Call) -> Result<(Self, usize)> {
+        libraries::cufft()?;
+        let types = match (call.kind, call.precision) {
+            (Kind::Forward | Kind::Inverse, Precision::Single) => cufftType::CUFFT_C2C,
+            (Kind::Forward | Kind::Inverse, Precision::Double) => cufftType::CUFFT_Z2Z,
+            (Kind::RealForward, Precision::Single) => cufftType::CUFFT_R2C,
+            (Kind::RealForward, Precision::Double) => cufftType::CUFFT_D2Z,
+            (Kind::RealInverse, Precision::Single) => cufftType::CUFFT_C2R,
+            (Kind::RealInverse, Precision::Double) => cufftType::CUFFT_Z2D,
+            (kind, precision) => {
+                return Err(Error::Unsupported(format!("cuFFT has no {kind} in {precision}")));
+            }
+        };
+        let stream = device.enter()?;
+        let mut handle = 0;
+        // SAFETY: the library is there, and the pointer is to a local.
+        unsafe { call!(cufftCreate(&mut handle)) }?;
+        let direction = if call.kind == Kind::Inverse { INVERSE } else { FORWARD };
+        let mut plan = Self { handle, types, direction, work_area: None, device: device.clone() };
+
+        let mut lengths: Vec<_> = call.lengths.iter().map(|&len| len as i64).collect();
+        let outermost = call.kind.periods(call.lengths[0], call.lengths.len() == 1);
+        let mut input = Embedding::new(&call.input, outermost.0);
+        let mut output = Embedding::new(&call.output, outermost.1);
+        // No embedding is cuFFT's own name for the packed layout, and gets its best kernels.
+        let padded = call.in_place && call.kind.input_domain() != call.kind.output_domain();
+        let [input_sizes, output_sizes] = [&mut input.sizes, &mut output.sizes].map(|sizes| {
+            if call.is_dense() && !padded { ptr::null_mut() } else { sizes.as_mut_ptr() }
+        });
+        let mut bytes = 0;
+        // SAFETY: the handle is new, each array has an entry for each axis, and the plan keeps the
+        // stream alive.
+        unsafe {
+            call!(cufftSetAutoAllocation(handle, 0))?;
+            call!(cufftMakePlanMany64(
+                handle,
+                lengths.len() as i32,
+                lengths.as_mut_ptr(),
+                input_sizes,
+                input.stride,
+                input.distance,
+                output_sizes,
+                output.stride,
+                output.distance,
+                types,
+                call.batch as i64,
+                &mut bytes,
+            ))?;
+            call!(cufftSetStream(handle, stream.cast()))?;
+        }
+        plan.work_area = (bytes > 0).then_some(0);
+        Ok((plan, bytes))
+    }
+
+    /// # Safety
+    /// As for [`Driver::run_vendor`](crossfft_kernels::runtime::Driver::run_vendor).
+    #[inline]
+    pub(crate) unsafe fn run(
+        &mut self,
+        from: CUdeviceptr,
+        to: CUdeviceptr,
+        workspace: CUdeviceptr,
+    ) -> Result<()> {
+        self.device.enter()?;
+        let Self { handle, direction, .. } = *self;
+        if self.work_area.is_some_and(|area| area != workspace) {
+            // SAFETY: the workspace is large enough. Work already queued keeps the old address.
+            unsafe { call!(cufftSetWorkArea(handle, workspace as _)) }?;
+            self.work_area = Some(workspace);
+        }
+        // SAFETY: the caller's promise, and the function is the one for the plan's types.
+        unsafe {
+            match self.types {
+                cufftType::CUFFT_C2C => call!(cufftExecC2C(handle, from as _, to as _, direction)),
+                cufftType::CUFFT_Z2Z => call!(cufftExecZ2Z(handle, from as _, to as _, direction)),
+                cufftType::CUFFT_R2C => call!(cufftExecR2C(handle, from as _, to as _)),
+                cufftType::CUFFT_D2Z => call!(cufftExecD2Z(handle, from as _, to as _)),
+                cufftType::CUFFT_C2R => call!(cufftExecC2R(handle, from as _, to as _)),
+                cufftType::CUFFT_Z2D => call!(cufftExecZ2D(handle, from as _, to as _)),
+            }
+        }
+    }
+}
+
+impl Drop for CufftPlan {
+    fn drop(&mut self) {
+        // Queued work reads the plan's tables. If it cannot be waited for, they are left in place.
+        if crossfft_core::FftBackend::synchronize(&self.device).is_ok() {
+            // SAFETY: the handle is alive and idle, and waiting has bound its context.
+            let _ = unsafe { sys::cufftDestroy(self.handle) };
+        }
+    }
+}
+
+/// A layout in cuFFT's terms: the array that the data is a corner of, and two strides.
+struct Embedding {
+    sizes: Vec<i64>,
+    stride: i64,
+    distance: i64,
+}
+
+impl Embedding {
+    fn new(layout: &Layout, outermost: usize) -> Self {
+        let inner = layout.strides.windows(2).map(|pair| pair[0] / pair[1]);
+        Self {
+            sizes: std::iter::once(outermost).chain(inner).map(|size| size as i64).collect(),
+            stride: layout.strides.last().map_or(1, |&stride| stride as i64),
+            distance: layout.distance as i64,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The handle to one stream of one device, and how it is opened.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use crossfft_core::{DeviceInfo, Error, Result};
+use cudarc::driver::{CudaContext, CudaStream, sys};
+
+use crate::context::{self, Context};
+use crate::libraries::{call, failed};
+
+/// An NVIDIA GPU and one stream on it. Clones share the stream.
+#[derive(Clone)]
+pub struct Cuda(pub(crate) Arc<Queue>);
+
+pub(crate) struct Queue {
+    pub stream: Arc<CudaStream>,
+    pub context: Arc<Context>,
+}
+
+impl Cuda {
+    /// Opens a device in its primary context, which the CUDA runtime uses too. While a handle from
+    /// an earlier call is alive, this returns a clone of it, so their buffers can be mixed.
+    ///
+    /// # Errors
+    /// [`Error::MissingLibrary`] without NVIDIA's driver, and [`Error::Unavailable`] if the driver
+    /// does not start or has no such device.
+    pub fn new(ordinal: usize) -> Result<Self> {
+        // A context takes a large part of a second to make, so it is kept, as the runtime keeps it.
+        static OPENED: Mutex<Vec<(Arc<Context>, Weak<Queue>)>> = Mutex::new(Vec::new());
+        let device = format!("cuda:{ordinal}");
+        let count = context::count_devices(&device)?;
+        if ordinal >= count {
+            let reason = format!("the driver's count of devices is {count}");
+            return Err(Error::Unavailable { device, reason });
+        }
+        let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = match opened.iter().position(|entry| entry.0.raw.ordinal() == ordinal) {
+            Some(index) => index,
+            None => {
+                let raw = CudaContext::new(ordinal).map_err(failed("cuDevicePrimaryCtxRetain"));
+                let raw = raw.map_err(|e| Error::Unavailable { device, reason: e.to_string() })?;
+                opened.push((Context::shared(&raw)?, Weak::new()));
+                opened.len() - 1
+            }
+        };
+        let (context, queue) = &mut opened[index];
+        let handle =
+            queue.upgrade().map_or_else(|| Self::on_new_stream(context), |q| Ok(Self(q)))?;
+        *queue = Arc::downgrade(&handle.0);
+        Ok(handle)
+    }
+
+    /// Describes every device, in the order of their ordinals, without opening any.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn devices() -> Result<Vec<DeviceInfo>> {
+        (0..context::count_devices("cuda")?).map(context::describe).collect()
+    }
+
+    pub(crate) fn on_new_stream(context: &Arc<Context>) -> Result<Self> {
+        let stream = context.raw.new_stream().map_err(failed("cuStreamCreate"))?;
+        Ok(Self(Arc::new(Queue { stream, context: Arc::clone(context) })))
+    }
+
+    #[inline]
+    pub(crate) fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    /// Makes the context this thread's, and returns the stream.
+    #[inline]
+    pub(crate) fn enter(&self) -> Result<sys::CUstream> {
+        self.context().bind()?;
+        Ok(self.0.stream.cu_stream())
+    }
+
+    /// Like [`enter`](Self::enter), to do what cannot be recorded in a graph. Refusing it here
+    /// leaves the caller's capture valid.
+    pub(crate) fn enter_uncaptured(&self, action: &str) -> Result<sys::CUstream> {
+        let stream = self.enter()?;
+        let mut status = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+        // SAFETY: the stream is alive, and the pointer is to a local.
+        unsafe { call!(cuStreamIsCapturing(stream, &mut status)) }?;
+        if status == sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE {
+            return Ok(stream);
+        }
+        Err(Error::Invalid(format!(
+            "{} cannot {action} while its stream is being captured; make each plan and run it once \
+             beforehand, on device buffers",
+            self.context().info.id
+        )))
+    }
+}
+
+impl fmt::Debug for Cuda {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let DeviceInfo { id, name, .. } = &self.context().info;
+        let stream = self.0.stream.cu_stream();
+        f.debug_struct("Cuda").field("id", id).field("name", name).field("stream", &stream).finish()
+    }
+}

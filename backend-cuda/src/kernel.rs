@@ -1,0 +1,143 @@
+//! Loads kernels, from embedded PTX, the disk cache or NVRTC, and launches them.
+
+use std::ffi::{CString, c_void};
+use std::ptr;
+use std::sync::Arc;
+
+use crossfft_core::{Error, Result};
+use crossfft_kernels::runtime::{MAX_ARGS, Value};
+use crossfft_kernels::{Kernel, cache};
+use cudarc::driver::{CudaContext, sys};
+
+use crate::context::{self, Context};
+use crate::libraries::call;
+use crate::memory::{CudaMemory, address};
+use crate::nvrtc;
+
+macro_rules! embed {
+    ($($name:literal),*) => {
+        [$(($name, concat!(include_str!(concat!("../ptx/", $name, ".ptx")), "\0"))),*]
+    };
+}
+
+/// The pointwise kernels, which the cuFFT engine needs and which therefore cannot wait for NVRTC.
+/// `examples/make_ptx.rs` writes these files.
+static EMBEDDED: [(&str, &str); 4] = embed!(
+    "pointwise_dense_f32",
+    "pointwise_dense_f64",
+    "pointwise_strided_f32",
+    "pointwise_strided_f64"
+);
+
+/// A kernel in a module of its own.
+#[derive(Debug)]
+pub struct CudaKernel {
+    module: sys::CUmodule,
+    function: sys::CUfunction,
+    threads: u32,
+    shared_bytes: u32,
+    context: Arc<CudaContext>,
+}
+
+// SAFETY: the driver's handles may be used from any thread that has bound their context, and a
+// launch does not change the function.
+unsafe impl Send for CudaKernel {}
+// SAFETY: as above.
+unsafe impl Sync for CudaKernel {}
+
+impl CudaKernel {
+    pub(crate) fn new(context: &Context, kernel: &Kernel) -> Result<Self> {
+        if let Some((_, ptx)) = EMBEDDED.iter().find(|entry| entry.0 == kernel.name) {
+            return Self::load(context, kernel, ptx.as_bytes());
+        }
+        let compiler = format!("NVRTC {:?} for sm_{}", nvrtc::version()?, context.architecture);
+        let key = [compiler.as_str(), &kernel.source];
+        if let Some(Ok(loaded)) = cache::load(&key).map(|cubin| Self::load(context, kernel, &cubin))
+        {
+            return Ok(loaded);
+        }
+        let cubin = nvrtc::cubin(&kernel.source, context.architecture)?;
+        cache::store(&key, &cubin);
+        Self::load(context, kernel, &cubin)
+    }
+
+    /// `image` is a whole CUBIN, or PTX that ends in a zero.
+    fn load(context: &Context, kernel: &Kernel, image: &[u8]) -> Result<Self> {
+        let name = CString::new(&*kernel.name).map_err(|e| Error::Invalid(e.to_string()))?;
+        context.bind()?;
+        let mut module = ptr::null_mut();
+        // SAFETY: the image is complete (the cache checks that), and the pointer is to a local.
+        unsafe { call!(cuModuleLoadData(&mut module, image.as_ptr().cast())) }?;
+        let mut loaded = Self {
+            module,
+            function: ptr::null_mut(),
+            threads: kernel.threads as u32,
+            shared_bytes: kernel.shared_bytes as u32,
+            context: Arc::clone(&context.raw),
+        };
+        // SAFETY: the module is loaded, and the name ends in a zero.
+        unsafe { call!(cuModuleGetFunction(&mut loaded.function, module, name.as_ptr())) }?;
+        if kernel.shared_bytes > 0 {
+            // A kernel gets more than 48 KiB only by asking.
+            let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the function is loaded, and no other thread has it yet.
+            unsafe {
+                call!(cuFuncSetAttribute(loaded.function, most, kernel.shared_bytes as i32))
+            }?;
+        }
+        Ok(loaded)
+    }
+
+    /// # Safety
+    /// As for [`Driver::launch`](crossfft_kernels::runtime::Driver::launch), with the stream's
+    /// context, which is the kernel's, bound.
+    #[inline]
+    pub(crate) unsafe fn launch<'a>(
+        &self,
+        stream: sys::CUstream,
+        groups: usize,
+        args: impl Iterator<Item = Value<'a, CudaMemory>>,
+    ) -> Result<()> {
+        let mut words = [0u64; MAX_ARGS];
+        let mut pointers = [ptr::null_mut::<c_void>(); MAX_ARGS];
+        for (arg, (word, pointer)) in args.zip(words.iter_mut().zip(&mut pointers)) {
+            *word = match arg {
+                Value::Pointer(view) => address(view),
+                Value::Long(value) => value as u64,
+                // The driver reads the first four bytes, and every CUDA host is little-endian.
+                Value::Float(value) => value.to_bits().into(),
+                Value::Double(value) => value.to_bits(),
+            };
+            *pointer = ptr::from_mut(word).cast();
+        }
+        let Self { function, threads, shared_bytes, .. } = *self;
+        let (groups, args, extra) = (groups as u32, pointers.as_mut_ptr(), ptr::null_mut());
+        // SAFETY: the caller's promise. The driver copies the arguments before it returns.
+        unsafe {
+            call!(cuLaunchKernel(
+                function,
+                groups,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                shared_bytes,
+                stream,
+                args,
+                extra
+            ))
+        }
+    }
+}
+
+impl Drop for CudaKernel {
+    fn drop(&mut self) {
+        if context::bind(&self.context).is_ok() {
+            // SAFETY: no plan has the kernel, and once the context is idle none is running it.
+            let _ = unsafe {
+                call!(cuCtxSynchronize()).and_then(|()| call!(cuModuleUnload(self.module)))
+            };
+        }
+    }
+}

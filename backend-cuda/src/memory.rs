@@ -1,0 +1,184 @@
+//! Device memory and pinned host memory, each released in a way that is safe with work queued.
+
+use std::ops::{Deref, DerefMut};
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+
+use crossfft_core::backend::RawView;
+use crossfft_core::{Error, Result};
+use cudarc::driver::sys::{self, CUresult};
+
+use crate::Cuda;
+use crate::context::Context;
+use crate::libraries::{Status, call};
+
+/// An untyped allocation on a CUDA device.
+#[derive(Debug)]
+pub struct CudaMemory {
+    address: sys::CUdeviceptr,
+    release: Release,
+}
+
+#[derive(Debug)]
+enum Release {
+    /// It is empty, or the caller's.
+    Never,
+    /// It returns to the pool when the stream gets there, with no wait.
+    InOrder(Cuda),
+    /// Any stream may be using it, so it is freed when the device is idle.
+    WhenIdle(Arc<Context>),
+}
+
+impl CudaMemory {
+    /// Memory that someone else frees.
+    pub(crate) fn borrowed(address: sys::CUdeviceptr) -> Self {
+        Self { address, release: Release::Never }
+    }
+
+    /// Zeros, for use on `device`'s stream.
+    pub(crate) fn zeroed(device: &Cuda, bytes: usize) -> Result<Self> {
+        if bytes == 0 {
+            return Ok(Self::borrowed(0));
+        }
+        let stream = device.enter_uncaptured("allocate")?;
+        let memory = Self::reserve(device, bytes, device.context().has_pools)?;
+        // SAFETY: the allocation has `bytes` bytes, from this point of the stream on.
+        unsafe { call!(cuMemsetD8Async(memory.address, 0, bytes, stream)) }?;
+        Ok(memory)
+    }
+
+    /// A copy of `bytes` for every stream to read. It does not wait for `device`'s own stream.
+    pub(crate) fn table(device: &Cuda, bytes: &[u8]) -> Result<Self> {
+        if bytes.is_empty() {
+            return Ok(Self::borrowed(0));
+        }
+        device.enter()?;
+        let memory = Self::reserve(device, bytes.len(), false)?;
+        let mut stream = ptr::null_mut();
+        // SAFETY: the allocation is as long as `bytes`, which are borrowed until the copy has
+        // ended. The stream is made and destroyed here.
+        unsafe {
+            call!(cuStreamCreate(&mut stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))?;
+            let from = bytes.as_ptr().cast();
+            let copied = call!(cuMemcpyHtoDAsync_v2(memory.address, from, bytes.len(), stream))
+                .and(call!(cuStreamSynchronize(stream)));
+            copied.and(call!(cuStreamDestroy_v2(stream)))?;
+        }
+        Ok(memory)
+    }
+
+    /// The context is bound, and `bytes` is not zero.
+    fn reserve(device: &Cuda, bytes: usize, pooled: bool) -> Result<Self> {
+        let (info, stream) = (&device.context().info, device.0.stream.cu_stream());
+        let exhausted = || Error::OutOfMemory { bytes: bytes as u128, device: info.id.clone() };
+        if bytes as u64 > info.max_allocation_bytes {
+            return Err(exhausted());
+        }
+        let mut address = 0;
+        // SAFETY: the stream is alive, and the pointer is to a local.
+        let mut attempt = || unsafe {
+            if pooled {
+                sys::cuMemAllocAsync(&mut address, bytes, stream)
+            } else {
+                sys::cuMemAlloc_v2(&mut address, bytes)
+            }
+        };
+        let mut status = attempt();
+        if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+            // What was freed in order leaves the pool only once the stream is seen to have got there.
+            // SAFETY: the stream is alive.
+            unsafe { call!(cuStreamSynchronize(stream)) }?;
+            status = attempt();
+        }
+        if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+            return Err(exhausted());
+        }
+        status.check(if pooled { "cuMemAllocAsync" } else { "cuMemAlloc" })?;
+        let release = match pooled {
+            true => Release::InOrder(device.clone()),
+            false => Release::WhenIdle(Arc::clone(&device.0.context)),
+        };
+        Ok(Self { address, release })
+    }
+}
+
+impl Drop for CudaMemory {
+    fn drop(&mut self) {
+        // A failure here means that the context is lost, and the memory with it.
+        let _ = match &self.release {
+            Release::Never => Ok(()),
+            // SAFETY: only this stream uses the memory, and the free follows that work.
+            Release::InOrder(device) => device
+                .enter()
+                .and_then(|stream| unsafe { call!(cuMemFreeAsync(self.address, stream)) }),
+            // SAFETY: the memory came from `cuMemAlloc`, so this call waits for the device.
+            Release::WhenIdle(context) => {
+                context.bind().and_then(|()| unsafe { call!(cuMemFree_v2(self.address)) })
+            }
+        };
+    }
+}
+
+/// The device address of a view.
+#[inline]
+pub(crate) fn address(view: RawView<'_, CudaMemory>) -> sys::CUdeviceptr {
+    view.memory.address.wrapping_add_signed(view.offset as isize as i64)
+}
+
+/// Page-locked host memory. Transfers end before their calls return, so none outlives it.
+pub(crate) struct Pinned {
+    bytes: NonNull<[u8]>,
+    context: Arc<Context>,
+}
+
+// SAFETY: it owns its bytes, as a `Box<[u8]>` does, and the driver frees them from any thread.
+unsafe impl Send for Pinned {}
+// SAFETY: as above.
+unsafe impl Sync for Pinned {}
+
+impl Pinned {
+    /// `bytes` is not zero.
+    pub fn zeroed(device: &Cuda, bytes: usize) -> Result<Self> {
+        device.enter_uncaptured("allocate")?;
+        let exhausted = || Error::OutOfMemory { bytes: bytes as u128, device: "the host".into() };
+        isize::try_from(bytes).map_err(|_| exhausted())?;
+        let mut start = ptr::null_mut();
+        // SAFETY: the pointer is to a local.
+        match unsafe { sys::cuMemHostAlloc(&mut start, bytes, sys::CU_MEMHOSTALLOC_PORTABLE) } {
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY | CUresult::CUDA_ERROR_INVALID_VALUE => {
+                return Err(exhausted());
+            }
+            status => status.check("cuMemHostAlloc")?,
+        }
+        let start = NonNull::new(start.cast::<u8>()).ok_or_else(exhausted)?;
+        // SAFETY: the allocation has `bytes` bytes.
+        unsafe { start.write_bytes(0, bytes) };
+        let bytes = NonNull::slice_from_raw_parts(start, bytes);
+        Ok(Self { bytes, context: Arc::clone(&device.0.context) })
+    }
+}
+
+impl Deref for Pinned {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        // SAFETY: the bytes are initialised and owned by `self`.
+        unsafe { self.bytes.as_ref() }
+    }
+}
+
+impl DerefMut for Pinned {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        // SAFETY: the bytes are initialised and owned by `self`.
+        unsafe { self.bytes.as_mut() }
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        if self.context.bind().is_ok() {
+            // SAFETY: the memory came from `cuMemHostAlloc`, and nothing refers to it.
+            let _ = unsafe { sys::cuMemFreeHost(self.bytes.as_ptr().cast()) };
+        }
+    }
+}
