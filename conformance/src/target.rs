@@ -51,9 +51,14 @@ impl<B: FftBackend> Target<B> {
         Ok(memory)
     }
 
-    /// Waits until the cases that are running leave room for arrays of these many real numbers, and
-    /// for a workspace as large as either. Skips the case if the device could never hold them.
-    pub fn reserve(&self, precision: Precision, numbers: [usize; 2]) -> Result<Room, Stop> {
+    /// Plans a large problem, and waits until the running cases leave room for arrays of these many
+    /// real numbers and a workspace as large as either. Skips the case if that could never be.
+    pub fn plan_large(
+        &self,
+        problem: &Problem,
+        numbers: [usize; 2],
+    ) -> Result<(Room, RawPlan<B>), Stop> {
+        let precision = problem.precision();
         let [input, output] = numbers.map(|numbers| (numbers * precision.bytes()) as u64);
         let (info, largest) = (self.backend.info(), input.max(output));
         let (bytes, budget) = (input + output + largest, info.memory_bytes / 4 * 3);
@@ -63,10 +68,11 @@ impl<B: FftBackend> Target<B> {
                 "it needs {needed} GiB, in allocations of {each} GiB"
             )));
         }
+        let plan = self.plan(problem)?;
         let taken = TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = FREED.wait_while(taken, |taken| *taken + bytes > budget);
         *waited.unwrap_or_else(PoisonError::into_inner) += bytes;
-        Ok(Room(bytes))
+        Ok((Room(bytes), plan))
     }
 }
 

@@ -17,8 +17,8 @@ pub(crate) fn check<B: FftBackend>(target: &Target<B>, text: &str) -> Checked {
     let (kind, precision, n) = (problem.kind(), problem.precision(), problem.points());
     let (from, to) = (kind.input_domain(), kind.output_domain());
     let (inputs, outputs) = kind.periods(n, true);
-    let _room = target.reserve(precision, [inputs * from.parts(), outputs * to.parts()])?;
-    let mut plan = target.plan(&problem)?;
+    let (_room, mut plan) =
+        target.plan_large(&problem, [inputs * from.parts(), outputs * to.parts()])?;
 
     let mut random = Random::named(text);
     let mut input = target.zeros(precision, inputs * from.parts())?;

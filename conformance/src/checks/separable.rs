@@ -27,8 +27,8 @@ pub(crate) fn check<B: FftBackend>(target: &Target<B>, text: &str) -> Checked {
     let mut lines = Lines::new(text, &problem, &mut random);
     let inputs = count(&lines.input) * lines.rows.0 * from.parts();
     let outputs = count(&lines.output) * lines.rows.1 * to.parts();
-    let _room = target.reserve(precision, [inputs, if in_place { 0 } else { outputs }])?;
-    let mut plan = target.plan(&problem)?;
+    let (_room, mut plan) =
+        target.plan_large(&problem, [inputs, if in_place { 0 } else { outputs }])?;
 
     let mut share = 0.0f64;
     let mut earlier = None;

@@ -1,0 +1,119 @@
+//! The costs that do not grow with the data: of one call, and of planning.
+
+use std::env;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use clap::ValueEnum;
+use crossfft::Precision;
+
+use crate::arrays::{Arrays, factor_numbers};
+use crate::contenders::{self, COPY, OURS};
+use crate::results::geometric_mean;
+use crate::rows::{self, Row};
+use crate::samples::Samples;
+use crate::timing::run_checked;
+use crate::{Result, Setup};
+
+/// Prints the host's time in each call. There are too few calls in a turn to fill a GPU's queue,
+/// and the wait for them is not timed.
+pub fn per_call(setup: &Setup) -> Result<()> {
+    const CALLS: u32 = 200;
+    let usual = setup.options.rows.is_empty();
+    for row in if usual { rows::load("c2c,f32,1024,1", 0)? } else { setup.rows()? } {
+        let mut arrays = Arrays::new(&setup.device, row.precision, std::slice::from_ref(&row))?;
+        arrays.factor.write(0, &factor_numbers(&row))?;
+        let (samples, mut plans) = (Samples::of(&row)?, Vec::new());
+        for contender in setup.contenders()?.into_iter().filter(|contender| contender.name != COPY)
+        {
+            match (contender.plan)(setup, &row) {
+                Ok(plan) => plans.extend(plan.map(|plan| (contender.name, plan, f64::INFINITY))),
+                Err(error) if contender.name == OURS => return Err(error),
+                Err(error) => println!("{} is left out: {error}", contender.name),
+            }
+        }
+        for (_, plan, _) in &mut plans {
+            run_checked(&mut **plan, &mut arrays, &samples)?;
+        }
+        for _ in 0..20 * u32::from(setup.options.rounds) {
+            for (_, plan, least) in &mut plans {
+                let start = Instant::now();
+                (0..CALLS).try_for_each(|_| plan.run(&mut arrays))?;
+                *least = least.min(start.elapsed().as_secs_f64() * 1e9 / f64::from(CALLS));
+                setup.device.synchronize()?;
+            }
+        }
+        let ours = plans.iter().find(|plan| plan.0 == OURS).map(|plan| plan.2);
+        for (name, _, nanoseconds) in &plans {
+            let ratio = ours.filter(|_| *name != OURS).map(|ours| ours / nanoseconds);
+            let ratio =
+                ratio.map_or(String::new(), |ratio| format!("; crossfft takes {ratio:.2} of that"));
+            println!("{row}: {name:<9}{nanoseconds:>9.0} ns a call{ratio}");
+        }
+    }
+    Ok(())
+}
+
+/// Prints the time from planning to the end of the first run, in a process with an empty cache of
+/// kernels and then in another with the cache that the first left.
+pub fn planning(setup: &Setup) -> Result<()> {
+    let whole_set = setup.options.rows.is_empty() && setup.options.filter.is_empty();
+    let rows: Vec<Row> =
+        setup.rows()?.into_iter().step_by(if whole_set { 11 } else { 1 }).collect();
+    let cache = env::temp_dir().join(format!("crossfft-planning-{}", std::process::id()));
+    let engine = setup.options.engine.to_possible_value().ok_or("the engine has no name")?;
+    let process = || -> Result<Vec<f64>> {
+        let output = Command::new(env::current_exe()?)
+            .args(["--measure", "first-runs", "--engine", engine.get_name()])
+            .args([
+                "--device",
+                &setup.device.info().id,
+                "--threads",
+                &setup.options.threads.to_string(),
+            ])
+            .args(rows.iter().map(|row| format!("--rows={row}")))
+            .envs(
+                ["CROSSFFT_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
+                    .map(|name| (name, cache.join(name))),
+            )
+            .stderr(Stdio::inherit())
+            .output()?;
+        if !output.status.success() {
+            return Err(format!("the process that plans ended with {}", output.status).into());
+        }
+        Ok(String::from_utf8(output.stdout)?.lines().map(str::parse).collect::<Result<_, _>>()?)
+    };
+    let both = process().and_then(|cold| Ok((cold, process()?)));
+    if cache.exists() {
+        std::fs::remove_dir_all(&cache)?;
+    }
+    let (cold, warm) = both?;
+    println!("{:<34}{:>10}{:>10}", "row", "cold ms", "warm ms");
+    for ((row, cold), warm) in rows.iter().zip(&cold).zip(&warm) {
+        println!("{row:<34}{cold:>10.2}{warm:>10.2}");
+    }
+    let [cold, warm] = [cold, warm].map(geometric_mean);
+    println!("{:<34}{cold:>10.2}{warm:>10.2}", "geometric mean");
+    Ok(())
+}
+
+/// Prints, for each row, the milliseconds from planning to the end of the first run.
+pub fn first_runs(setup: &Setup) -> Result<()> {
+    let rows = setup.rows()?;
+    let mut single = Arrays::new(&setup.device, Precision::Single, &rows)?;
+    let mut double = Arrays::new(&setup.device, Precision::Double, &rows)?;
+    for row in &rows {
+        let arrays = if row.precision == Precision::Single { &mut single } else { &mut double };
+        let samples = Samples::of(row)?;
+        arrays.factor.write(0, &factor_numbers(row))?;
+        samples.poison(&mut arrays.output)?;
+        setup.device.synchronize()?;
+        let start = Instant::now();
+        let mut plan = contenders::ours::plan(setup, row)?.ok_or("crossfft has no plan")?;
+        plan.run(arrays)?;
+        setup.device.synchronize()?;
+        println!("{}", start.elapsed().as_secs_f64() * 1e3);
+        samples.check(&arrays.output)?;
+    }
+    Ok(())
+}
