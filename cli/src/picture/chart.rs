@@ -105,8 +105,8 @@ impl Canvas<'_> {
                 .max_light_lines(0)
                 .bold_line_style(RGBColor(225, 225, 225))
                 .label_style((FONT, 17))
-                .x_label_formatter(&tick)
-                .y_label_formatter(&tick)
+                .x_label_formatter(&|&at| tick(at, &x.span()))
+                .y_label_formatter(&|&level| tick(level, &levels))
                 .x_desc(&x.name)
                 .y_desc(self.quantity)
                 .draw()?;
@@ -176,8 +176,8 @@ impl Canvas<'_> {
                     .configure_mesh()
                     .disable_mesh()
                     .label_style((FONT, 17))
-                    .x_label_formatter(&tick)
-                    .y_label_formatter(&|level| tick(&(sign * level)))
+                    .x_label_formatter(&|&at| tick(at, &x.span()))
+                    .y_label_formatter(&|at| tick(sign * at, &y.span()))
                     .x_desc(format!("{}{channel}", x.name))
                     .y_desc(&y.name)
                     .draw()?;
@@ -203,7 +203,7 @@ impl Canvas<'_> {
             .configure_mesh()
             .disable_mesh()
             .label_style((FONT, 17))
-            .y_label_formatter(&tick)
+            .y_label_formatter(&|&level| tick(level, levels))
             .y_desc(self.quantity)
             .draw()?;
         let level =
@@ -279,10 +279,10 @@ fn colour(level: f64, levels: &Range<f64>) -> RGBColor {
 }
 
 /// A short label for a round number that arithmetic has left slightly off.
-fn tick(value: &f64) -> String {
-    let rounded: f64 = format!("{value:.6e}").parse().unwrap_or(*value);
+fn tick(value: f64, axis: &Range<f64>) -> String {
+    let rounded: f64 = format!("{value:.6e}").parse().unwrap_or(value);
     match rounded.abs() {
-        0.0 => "0".into(),
+        size if size <= (axis.end - axis.start) * 1e-9 => "0".into(),
         1e-4..1e6 => rounded.to_string(),
         _ => format!("{rounded:e}"),
     }

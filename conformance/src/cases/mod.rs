@@ -5,12 +5,15 @@
 //! file's `add`, which [`add_all`] calls. A case whose name has `f64` in it is skipped on a device
 //! without that type; one that lacks it must not need it.
 
+mod convolutions;
 mod drawn;
 mod failures;
 mod known_answers;
 mod large;
 mod lifetimes;
 mod problems;
+mod short_time;
+mod trigonometric;
 
 use std::sync::Arc;
 
@@ -20,12 +23,16 @@ use crate::checks::{Checked, Stop, runner};
 use crate::target::Target;
 use crate::{Case, Tier, shorthand};
 
+pub(crate) use known_answers::widen;
 pub(crate) use problems::SMOKE;
 
 pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     large::add(cases);
     problems::add(cases);
     drawn::add(cases);
+    convolutions::add(cases);
+    short_time::add(cases);
+    trigonometric::add(cases);
     known_answers::add(cases);
     failures::add(cases);
     lifetimes::add(cases);

@@ -3,6 +3,7 @@
 //! data on the device and take any size that it holds.
 
 mod arrays;
+pub(crate) mod direct;
 pub(crate) mod identities;
 pub(crate) mod impulses;
 pub(crate) mod runner;

@@ -4,6 +4,7 @@
 //! [`Fft`](crate::Fft).
 
 mod arguments;
+mod bounds;
 mod node;
 mod program;
 mod set;

@@ -31,6 +31,7 @@ impl<B: FftBackend> Program<B> {
         signature: Signature,
         options: &PlanOptions,
     ) -> Result<Self> {
+        super::bounds::check(&composition, &signature)?;
         let node = Node::composed(device, composition, options)?;
         Ok(Self { info: node.info(device), node, signature, problem: None })
     }

@@ -91,8 +91,8 @@ impl Frames {
             samples,
             stride,
             frame,
-            // With one frame the hop means nothing, and may be too large to compute with.
-            hop: if count == 1 { frame } else { hop },
+            // Any longer hop gives the same one frame, and may be too large to compute with.
+            hop: hop.min(samples + 2 * pad),
             pad,
             count,
             bins,
