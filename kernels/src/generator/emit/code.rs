@@ -32,11 +32,13 @@ pub(super) struct Code {
     names: usize,
     /// For each open block, the number of the name given to each pure expression.
     scopes: Vec<HashMap<String, usize>>,
+    /// Whether each block opened so far has braces. One that always runs needs none.
+    braces: Vec<bool>,
 }
 
 impl Code {
     pub fn new() -> Self {
-        Self { text: String::new(), names: 0, scopes: vec![HashMap::new()] }
+        Self { text: String::new(), names: 0, scopes: vec![HashMap::new()], braces: Vec::new() }
     }
 
     pub fn finish(self) -> String {
@@ -50,20 +52,23 @@ impl Code {
     pub fn open(&mut self, header: &str) {
         self.line(format!("{header}{{"));
         self.scopes.push(HashMap::new());
+        self.braces.push(true);
     }
 
     /// Opens a block that runs where `condition` holds.
     pub fn open_if(&mut self, condition: &Condition) {
         match condition {
-            Condition::Known(true) => self.open(""),
+            Condition::Known(true) => self.braces.push(false),
             Condition::Known(false) => self.open("if (0) "),
             Condition::Text(text) => self.open(&format!("if ({text}) ")),
         }
     }
 
     pub fn close(&mut self) {
-        self.scopes.pop();
-        self.line("}");
+        if self.braces.pop() == Some(true) {
+            self.scopes.pop();
+            self.line("}");
+        }
     }
 
     /// Writes a statement that runs where `condition` holds.

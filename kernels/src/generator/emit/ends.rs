@@ -67,7 +67,7 @@ impl Emitter<'_> {
             if let Some(access) = &end.window {
                 let indices = elements.at(j);
                 let wanted = self.is_data(end, &indices);
-                let window = self.fetch(Array { access, name: "factor" }, &indices, &wanted);
+                let window = self.fetch(Array { access, name: "window" }, &indices, &wanted);
                 let weight = format!("{}.x", window.name);
                 *value = self.code.stretch(value, &weight, &weight);
             }

@@ -39,11 +39,11 @@ pub(super) struct Pointer<'a> {
 
 /// The arrays that a pass's kernel takes, in order.
 pub(super) fn pointers(pass: &Pass) -> Vec<Pointer<'_>> {
-    let factor = pass.factor.as_ref().or(pass.source.window.as_ref());
     let arrays = [
         ("source", Some(&pass.source.access)),
         ("sink", Some(&pass.sink.access)),
-        ("factor", factor),
+        ("window", pass.source.window.as_ref()),
+        ("factor", pass.factor.as_ref()),
     ];
     let mut pointers = Vec::new();
     for (name, access) in arrays {

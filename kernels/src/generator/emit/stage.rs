@@ -7,7 +7,7 @@ use super::index::{Condition, Index};
 use super::memory::Array;
 use super::{Emitter, butterfly};
 use crate::generator::pass::Flow;
-use crate::generator::tile::{Digit, LINES, Operation, Role, Side, Stage};
+use crate::generator::tile::{Deal, Digit, LINES, Operation, Role, Side, Stage};
 
 /// One butterfly's place in the tile.
 pub(super) struct Place {
@@ -20,13 +20,15 @@ pub(super) struct Place {
 impl Emitter<'_> {
     pub(super) fn stage(&mut self, stage: &Stage) {
         let tile = self.tile;
-        let (count, width) = (tile.butterflies(stage), tile.width(stage));
+        let deal @ Deal { count, width, together, .. } = tile.deal(stage);
         let mut first = self.thread.clone();
         if tile.is_remote(stage) {
             first = first + &(&self.rank * tile.threads as i64);
         }
-        let together = tile.together(stage);
-        match count.div_ceil(width * together) {
+        let takes_part = self.code.below(&first, width);
+        self.code.open_if(&takes_part);
+        first = self.code.assume_below(&first, width);
+        match deal.rounds() {
             1 => self.code.open(""),
             rounds => first = first + &(&self.code.open_loop(rounds) * (width * together) as i64),
         }
@@ -40,9 +42,11 @@ impl Emitter<'_> {
 
         let mut butterflies = Vec::new();
         for number in (0..together).map(|j| first.clone() + (j * width) as i64) {
-            let leads = butterflies.is_empty();
-            let live = if leads { Condition::ALWAYS } else { self.code.below(&number, count) };
-            let number = if leads { number } else { self.clamp(&number, count) };
+            let (live, number) = if butterflies.is_empty() && deal.padded_line.is_none() {
+                (Condition::ALWAYS, number)
+            } else {
+                self.existing(&deal, &number)
+            };
             let place = self.place(stage, &number);
             let values = self.read(stage, &place);
             butterflies.push((live, place, values));
@@ -60,8 +64,18 @@ impl Emitter<'_> {
             self.write(stage, &place, values);
             self.code.close();
         }
-        self.code.close();
-        self.code.close();
+        (0..3).for_each(|_| self.code.close());
+    }
+
+    /// Whether a number stands for a butterfly; and that butterfly, or one near it.
+    fn existing(&mut self, deal: &Deal, number: &Index) -> (Condition, Index) {
+        let Some((line, padded)) = deal.padded_line else {
+            return (self.code.below(number, deal.count), self.clamp(number, deal.count));
+        };
+        let (row, column) = self.code.divide(number, padded);
+        let lines = self.tile.lines();
+        let exists = self.code.below(&row, lines).and(&self.code.below(&column, line));
+        (exists, &self.clamp(&row, lines) * line as i64 + &self.clamp(&column, line))
     }
 
     fn place(&mut self, stage: &Stage, number: &Index) -> Place {

@@ -18,7 +18,13 @@ pub(super) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
     }
     let banks = ROW_BYTES / tile.element_bytes;
     let mut nesting = tile.by_address(pass, &pass.time_end().access, Side::Time);
-    nesting.retain(|&id| tile.digits[id].role != Role::Prime);
+    // The correlation's digits stay together, in the place of the prime.
+    let has_role = |id: usize, role| tile.digits[id].role == role;
+    nesting.retain(|&id| !has_role(id, Role::Correlation));
+    if let Some(at) = nesting.iter().position(|&id| has_role(id, Role::Prime)) {
+        let correlation = (0..tile.digits.len()).filter(|&id| has_role(id, Role::Correlation));
+        nesting.splice(at..=at, correlation.rev());
+    }
     let walks: Vec<_> =
         tile.stages.iter().map(|stage| walks(tile, stage, &nesting, pass)).collect();
 

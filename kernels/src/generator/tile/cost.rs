@@ -31,6 +31,7 @@ const DOUBLE_CYCLES: f64 = 0.55;
 const ROW_CYCLES: f64 = 1.3;
 const REMOTE_ROWS: f64 = 5.0;
 const INDEX_INSTRUCTIONS: f64 = 5.0;
+const MOVE_INSTRUCTIONS: f64 = 7.0;
 const LOAD_LATENCY: f64 = 1000.0;
 const STAGE_LATENCY: f64 = 100.0;
 const CLUSTER_LATENCY: f64 = 500.0;
@@ -95,7 +96,7 @@ impl<'a> Model<'a> {
                 Stream::new(pass, tile, &pass.source.access, Side::of_source(pass.flow)),
                 Stream::new(pass, tile, &pass.sink.access, Side::of_sink(pass.flow)),
             ],
-            registers: (elements + 3) * tile.element_bytes / 4 + 14,
+            registers: (elements * 9 / 8 + 3) * tile.element_bytes / 4 + 14,
         }
     }
 
@@ -131,10 +132,17 @@ impl<'a> Model<'a> {
 
         let (mut bytes, mut issue, mut rows, mut path) = (0.0, 0.0, 0.0, 0.0);
         for (stage, work) in tile.stages.iter().zip(&self.work) {
-            let (count, width) = (tile.butterflies(stage), tile.width(stage));
-            let warps = count.div_ceil(WARP) as f64 * tile.threads as f64 / width as f64;
-            let (each, radix) = (count.div_ceil(width) as f64, tile.radix(stage) as f64);
+            let deal = tile.deal(stage);
+            let (each, radix) = (deal.count.div_ceil(deal.width) as f64, tile.radix(stage) as f64);
+            let warps = match tile.is_remote(stage) {
+                true => deal.count.div_ceil(WARP) as f64 / tile.cluster as f64,
+                false if deal.regular => each * deal.width.div_ceil(WARP) as f64,
+                false => deal.count.div_ceil(WARP) as f64,
+            };
             let mut work = *work;
+            if deal.regular {
+                work.other = MOVE_INSTRUCTIONS;
+            }
             let ends = [(stage.reads_source, LOAD_RUN_WASTE), (stage.writes_sink, STORE_RUN_WASTE)];
             for (stream, (touched, waste)) in self.streams.iter().zip(ends) {
                 if touched {
@@ -153,7 +161,7 @@ impl<'a> Model<'a> {
             let cycles = double.max((work.arithmetic + work.other) * ISSUE_CYCLES) * slowdown;
             issue += warps * cycles;
             rows += warps * work.rows;
-            let rounds = (each / tile.together(stage) as f64).ceil();
+            let rounds = deal.rounds() as f64;
             let wait = if stage.reads_source { LOAD_LATENCY } else { STAGE_LATENCY };
             let alone = each * cycles / ISSUE_CYCLES * DEPENDENT_CYCLES;
             let busy = (warps * cycles).max(warps * work.rows * ROW_CYCLES);

@@ -9,12 +9,14 @@
 
 mod banks;
 mod cost;
+mod deal;
 mod radices;
 mod search;
 
 use std::fmt;
 
 pub(super) use cost::{LAUNCH_CYCLES, floor};
+pub(super) use deal::Deal;
 pub(super) use radices::{largest_prime, roughness};
 pub(super) use search::{Choice, choices};
 
@@ -245,32 +247,12 @@ impl Tile {
         stage.digit.is_some() && stage.digit == self.spread
     }
 
-    /// The threads that share out a stage's [`butterflies`](Self::butterflies).
-    pub fn width(&self, stage: &Stage) -> usize {
-        if self.is_remote(stage) { self.threads * self.cluster } else { self.threads }
-    }
-
     pub fn butterflies(&self, stage: &Stage) -> usize {
         stage.order.iter().map(|&id| self.local_size(id)).product()
     }
 
     pub fn radix(&self, stage: &Stage) -> usize {
         stage.digit.map_or(1, |id| self.digits[id].radix)
-    }
-
-    /// The butterflies that a thread reads before it computes any, so that their loads overlap.
-    ///
-    /// A thread with too few reads the last one again instead of branching. That would race in a
-    /// stage that writes where it reads, so such a stage takes several only if they divide evenly.
-    pub fn together(&self, stage: &Stage) -> usize {
-        let (count, width) = (self.butterflies(stage), self.width(stage));
-        let each = count.div_ceil(width);
-        let most = (self.in_flight / self.radix(stage)).clamp(1, each);
-        match (stage.reads_source, stage.writes_sink) {
-            (true, true) => 1,
-            (false, false) => (1..=most).rfind(|n| count.is_multiple_of(width * n)).unwrap_or(1),
-            _ => each.div_ceil(each.div_ceil(most)),
-        }
     }
 
     pub fn describe_stage(&self, stage: &Stage) -> String {
