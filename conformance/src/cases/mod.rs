@@ -5,13 +5,17 @@
 //! file's `add`, which [`add_all`] calls. A case whose name has `f64` in it is skipped on a device
 //! without that type; one that lacks it must not need it.
 
+mod builder;
+mod classic;
 mod convolutions;
 mod drawn;
 mod failures;
 mod known_answers;
 mod large;
 mod lifetimes;
+mod ops;
 mod problems;
+mod sharing;
 mod short_time;
 mod trigonometric;
 
@@ -34,6 +38,10 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     short_time::add(cases);
     trigonometric::add(cases);
     known_answers::add(cases);
+    builder::add(cases);
+    classic::add(cases);
+    ops::add(cases);
+    sharing::add(cases);
     failures::add(cases);
     lifetimes::add(cases);
 }

@@ -1,0 +1,59 @@
+//! Warm calls on the CPU allocate nothing.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use crossfft::cpu::Cpu;
+use crossfft::{Complex32, Device, Fft, Ops, Result, Workspace};
+
+thread_local!(static COUNT: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: the system's allocator does all the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        COUNT.set(COUNT.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        COUNT.set(COUNT.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn warm_calls_on_host_slices_allocate_nothing() -> Result<()> {
+    let device = Device::from(Cpu::with_threads(1)?);
+    let mut complex = Fft::complex([12, 35]).centered(true).plan(&device)?;
+    let mut real = Fft::real([12, 35]).plan(&device)?;
+    real.set_workspace(&Workspace::new(&device))?;
+    let mut ops = Ops::new(&device);
+    let (mut data, mut bins) = (vec![Complex32::ONE; 420], vec![Complex32::ZERO; 216]);
+    let (mut re, mut im) = (vec![0.0; 420], vec![0.0; 420]);
+    let mut round = || {
+        let before = COUNT.get();
+        complex.forward(&mut data)?;
+        complex.inverse_into(&data, &mut (&mut re, &mut im))?;
+        real.forward_into(&re, &mut bins)?;
+        real.inverse_into(&bins, &mut im)?;
+        ops.multiply(&mut data, &re[..35])?;
+        ops.fftshift_into(&re, &mut im, [12, 35], [0, 1])?;
+        ops.resize_spectrum(&data, &mut bins, [12, 35], [12, 18])?;
+        Ok(COUNT.get() - before)
+    };
+    assert!(round()? > 0);
+    assert_eq!(round()?, 0);
+    Ok(())
+}
