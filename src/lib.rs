@@ -10,9 +10,29 @@
 //! assert_eq!(image[0].re, 4096.0);
 //! # Ok::<(), crossfft::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Transform a slice once | [`fft`], [`rfft`], [`fftn`] and their inverses |
+//! | Choose where to compute | [`Device`] |
+//! | Plan a Fourier, cosine or sine transform | [`Fft`] |
+//! | Keep data on a device | [`Buffer`], with [`Ops`] between transforms |
+//! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`] |
+//! | Port cuFFT code | [`classic`] |
+//! | Use `ndarray`, cudarc or OpenCL arrays | [`interop`] |
+//! | Write a backend | [`FftBackend`], [`problem`], [`raw`] |
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `cuda` | NVIDIA GPUs. Its libraries are loaded at run time, so the build needs no toolkit. |
+//! | `opencl` | OpenCL devices, also loaded at run time |
+//! | `vkfft` | VkFFT as OpenCL's vendor engine; the build needs its header |
+//! | `ndarray` | Transforms of `ndarray` views |
 
 mod device;
 pub mod interop;
+#[cfg(doctest)]
+mod manual;
 mod one_call;
 
 pub use crossfft_core::*;

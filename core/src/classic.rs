@@ -3,6 +3,67 @@
 //! As in cuFFT, neither direction is scaled, the last dimension is the innermost and is the one that
 //! a real transform halves, and a plan's type fixes the types of its data. Unlike in cuFFT, lengths
 //! are checked, and no out-of-place call overwrites its input.
+//!
+//! ```
+//! # use crossfft_core::{Complex32, Complex64, FftBackend, Result, classic::*};
+//! fn run<B: FftBackend>(plan: &mut R2C<B>, x: &[f32], y: &mut [Complex32]) -> Result<()> {
+//!     plan.forward_into(x, y)
+//! }
+//! ```
+//!
+//! A real-to-complex plan takes no complex input,
+//!
+//! ```compile_fail,E0277
+//! # use crossfft_core::{Complex32, Complex64, FftBackend, Result, classic::*};
+//! fn run<B: FftBackend>(plan: &mut R2C<B>, x: &[Complex32], y: &mut [Complex32]) -> Result<()> {
+//!     plan.forward_into(x, y)
+//! }
+//! ```
+//!
+//! and has no inverse.
+//!
+//! ```compile_fail,E0599
+//! # use crossfft_core::{Complex32, Complex64, FftBackend, Result, classic::*};
+//! fn run<B: FftBackend>(plan: &mut R2C<B>, x: &[Complex32], y: &mut [f32]) -> Result<()> {
+//!     plan.inverse_into(x, y)
+//! }
+//! ```
+//!
+//! A complex-to-real plan gives no complex output,
+//!
+//! ```compile_fail,E0277
+//! # use crossfft_core::{Complex32, Complex64, FftBackend, Result, classic::*};
+//! fn run<B: FftBackend>(plan: &mut C2R<B>, x: &[Complex32], y: &mut [Complex32]) -> Result<()> {
+//!     plan.inverse_into(x, y)
+//! }
+//! ```
+//!
+//! and has no forward transform.
+//!
+//! ```compile_fail,E0599
+//! # use crossfft_core::{Complex32, Complex64, FftBackend, Result, classic::*};
+//! fn run<B: FftBackend>(plan: &mut C2R<B>, x: &[f32], y: &mut [Complex32]) -> Result<()> {
+//!     plan.forward_into(x, y)
+//! }
+//! ```
+//!
+//! A complex plan takes neither real data
+//!
+//! ```compile_fail,E0277
+//! # use crossfft_core::{Complex32, Complex64, FftBackend, Result, classic::*};
+//! fn run<B: FftBackend>(plan: &mut C2C<B>, x: &[f32], y: &mut [Complex32]) -> Result<()> {
+//!     plan.forward_into(x, y)
+//! }
+//! ```
+//!
+//! nor the other precision.
+//!
+//! ```compile_fail,E0277
+//! # use crossfft_core::{Complex32, Complex64, FftBackend, Result, classic::*};
+//! fn run<B: FftBackend>(plan: &mut C2C<B>, x: &[Complex32], y: &mut [Complex64]) -> Result<()> {
+//!     plan.inverse_into(x, y)
+//! }
+//! ```
 
 use std::marker::PhantomData;
 

@@ -3,9 +3,6 @@
 //! Each rule replaces a problem by steps that are nearer to basic, and the steps are offered to the
 //! backend in their turn, so a backend does as much in one pass as it is able to.
 
-// The step list is a toolkit for every operation in the crate, and not each uses all of it.
-#![allow(dead_code)]
-
 mod convolve;
 mod sides;
 mod trig;

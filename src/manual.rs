@@ -1,0 +1,13 @@
+//! Makes the Rust snippets of the manual into doctests.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    architecture: "docs/architecture.md",
+    conventions: "docs/conventions.md",
+}
