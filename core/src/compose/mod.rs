@@ -48,9 +48,7 @@ pub(crate) struct Location {
 
 impl Location {
     pub(crate) const INPUT: Self = Self::of(Slot::Input);
-    pub(crate) const INPUT_IMAG: Self = Self::of(Slot::InputImag);
     pub(crate) const OUTPUT: Self = Self::of(Slot::Output);
-    pub(crate) const OUTPUT_IMAG: Self = Self::of(Slot::OutputImag);
     pub(crate) const FACTOR: Self = Self::of(Slot::Factor);
 
     const fn of(slot: Slot) -> Self {
