@@ -11,6 +11,7 @@ use crate::{Buffer, Complex, Element, FftBackend, Precision, Real, View, ViewMut
 /// | Type | Where the data is |
 /// | --- | --- |
 /// | `[E]`, `[E; N]`, `Vec<E>`, `Box<[E]>` | On the host. The CPU works on it where it lies; other devices copy it in and out during the call. |
+/// | [`PinnedBuffer`](crate::PinnedBuffer) | On the host, in memory that the device copies at the speed of its bus. |
 /// | [`Buffer`], [`View`], [`ViewMut`] | On the plan's device. The call only queues work. |
 /// | `(re, im)` | Split complex data: two real arrays of any of these types, with the same layout. |
 #[diagnostic::on_unimplemented(

@@ -86,6 +86,13 @@ impl<B: FftBackend> Scratch<B> {
         run(memory.map(|memory| RawView::new(memory, 0)))
     }
 
+    /// Frees the memory that the plan alone holds.
+    pub(crate) fn release(&mut self) {
+        if let Self::Own(memory) = self {
+            *memory = Growing::default();
+        }
+    }
+
     /// The memory that the plan alone holds.
     pub(crate) fn own_bytes(&self) -> usize {
         match self {

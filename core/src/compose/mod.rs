@@ -186,7 +186,7 @@ pub(crate) fn packed_strides(extents: &[usize]) -> (Vec<isize>, usize) {
 
 /// The strides and length of a packed array with one extent for each of a problem's dimensions,
 /// laid out in the order of its output, so that no pass between the two transposes.
-fn packed_like(problem: &Problem, extents: &[usize]) -> (Vec<isize>, usize) {
+pub(crate) fn packed_like(problem: &Problem, extents: &[usize]) -> (Vec<isize>, usize) {
     let mut order: Vec<_> = problem.dims().enumerate().collect();
     order.sort_by_key(|(_, dim)| Reverse(dim.output.stride.unsigned_abs()));
     let (mut strides, mut len) = (vec![0; extents.len()], 1);

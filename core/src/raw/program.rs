@@ -52,6 +52,15 @@ impl<B: FftBackend> Program<B> {
         })
     }
 
+    /// Queues one run, with the workspace that the operands have.
+    ///
+    /// # Safety
+    /// As for [`FftBackend::execute`].
+    pub(crate) unsafe fn run_in(&mut self, device: &B, on: &Operands<'_, B::Memory>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.node.run(device, on) }
+    }
+
     /// Queues one run, with its workspace from `scratch`.
     ///
     /// # Safety

@@ -113,7 +113,7 @@ impl<B: FftBackend> PlanSet<B> {
 
     /// Frees the memory that the next run can allocate again.
     pub(crate) fn release_scratch(&mut self) {
-        (self.scratch, self.staging) = Default::default();
+        (self.scratch, self.staging) = (Scratch::default(), self.staging.emptied());
     }
 
     fn prepared(&self) -> impl Iterator<Item = &Program<B>> {
@@ -139,6 +139,9 @@ impl<B: FftBackend> PlanSet<B> {
             for line in info.explanation.lines() {
                 let _ = writeln!(text, "  {line}");
             }
+            for line in problem.iter().flat_map(|problem| self.staging.explain(problem)) {
+                let _ = writeln!(text, "  host data: {line}");
+            }
         }
         text
     }
@@ -149,7 +152,11 @@ impl<B: FftBackend> PlanSet<B> {
             slot.as_ref().map(|program| program.try_clone(&self.device)).transpose()
         };
         let programs = self.programs.iter().map(clone).collect::<Result<_>>()?;
-        Ok(Self { programs, ..Self::new(&self.device, &self.options) })
+        Ok(Self {
+            programs,
+            staging: self.staging.emptied(),
+            ..Self::new(&self.device, &self.options)
+        })
     }
 }
 
@@ -206,6 +213,20 @@ macro_rules! plan_methods {
         /// Takes scratch memory from `workspace` from now on, and frees the plan's own.
         pub fn set_workspace(&mut self, workspace: &$crate::Workspace<B>) -> $crate::Result<()> {
             self.set.set_workspace(workspace)
+        }
+
+        /// Limits the device memory that a call on host data takes for its copies and workspace.
+        /// A transform that needs more goes through the device in pieces, and any other call that
+        /// does is an error. By default the pieces start at three quarters of the device's memory.
+        /// The CPU works on host data where it lies, so this does not apply there.
+        pub fn set_memory_budget(&mut self, bytes: usize) {
+            self.set.staging.set_budget(bytes);
+        }
+
+        /// Reports to `callback` as host data goes through the device, after every few MiB. The
+        /// reports come one at a time, from any thread. Calls that copy nothing report nothing.
+        pub fn on_progress(&mut self, callback: impl Fn($crate::Progress) + Send + Sync + 'static) {
+            self.set.staging.set_callback(callback);
         }
 
         /// How each call prepared so far runs, for people to read. The wording may change.
