@@ -17,6 +17,7 @@ mod ops;
 mod problems;
 mod sharing;
 mod short_time;
+mod streaming;
 mod trigonometric;
 
 use std::sync::Arc;
@@ -44,6 +45,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     sharing::add(cases);
     failures::add(cases);
     lifetimes::add(cases);
+    streaming::add(cases);
 }
 
 /// The list being made for one target.

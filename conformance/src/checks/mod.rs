@@ -6,6 +6,7 @@ mod arrays;
 pub(crate) mod direct;
 pub(crate) mod identities;
 pub(crate) mod impulses;
+pub(crate) mod metered;
 pub(crate) mod runner;
 pub(crate) mod separable;
 

@@ -26,6 +26,12 @@ pub(crate) fn check<B: FftBackend>(target: &Target<B>, problem: &Problem) -> Che
     judge(problem, may_mix, &mut |before, home| run(&target.backend, &mut plan, before, home))
 }
 
+/// As [`check`], for a plan that the caller has set up, with every run on host slices.
+pub(crate) fn check_on_host<B: FftBackend>(target: &Target<B>, plan: &mut RawPlan<B>) -> Checked {
+    let (problem, may_mix) = (plan.problem().clone(), target.options.engine == Engine::Vendor);
+    judge(&problem, may_mix, &mut |before, _| run(&target.backend, plan, before, Home::Host))
+}
+
 /// Checks that two devices or engines give the same result, each being within the bound.
 pub(crate) fn compare<A: FftBackend, B: FftBackend>(
     first: &Target<A>,
