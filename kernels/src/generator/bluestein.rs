@@ -29,20 +29,21 @@ pub(super) fn filter(n: usize, m: usize, inverse: bool, index: Parts) -> Access 
 
 /// Passes that do the work of `pass` with the whole convolution on chip, where that might pay.
 pub(super) fn on_chip(pass: &Pass) -> Vec<Pass> {
-    let (&[dim], Flow::Forward | Flow::Backward) = (&pass.axes[..], pass.flow) else {
-        return Vec::new();
-    };
-    let (n, inverse) = (pass.lens[dim], pass.flow == Flow::Backward);
-    if small_factors(n, 13).1 == 1 {
-        return Vec::new();
+    match (&pass.axes[..], pass.flow) {
+        (&[dim], Flow::Forward | Flow::Backward) if small_factors(pass.lens[dim], 13).1 > 1 => {
+            paddings(pass.lens[dim], 4).into_iter().map(|m| padded(pass, m)).collect()
+        }
+        _ => Vec::new(),
     }
-    let padded = |m| {
-        let mut padded = Pass { flow: Flow::Convolve, real: false, ..pass.clone() };
-        padded.lens[dim] = m;
-        padded.source.chirp = Some(Chirp { n, inverse, index: vec![(dim, 1)] });
-        padded.sink.chirp.clone_from(&padded.source.chirp);
-        padded.factor = Some(filter(n, m, inverse, vec![(dim, 1)]));
-        padded
-    };
-    paddings(n, 4).into_iter().map(padded).collect()
+}
+
+fn padded(pass: &Pass, m: usize) -> Pass {
+    let (dim, inverse) = (pass.axes[0], pass.flow == Flow::Backward);
+    let n = pass.lens[dim];
+    let mut padded = Pass { flow: Flow::Convolve, real: false, ..pass.clone() };
+    padded.lens[dim] = m;
+    padded.source.chirp = Some(Chirp { n, inverse, index: vec![(dim, 1)] });
+    padded.sink.chirp.clone_from(&padded.source.chirp);
+    padded.factor = Some(filter(n, m, inverse, vec![(dim, 1)]));
+    padded
 }

@@ -13,6 +13,8 @@ mod integers;
 mod pass;
 mod schedule;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod tile;
 
 use std::fmt::Write;

@@ -19,8 +19,10 @@ const CUDA: Words = Words {
 typedef long long wide;
 typedef unsigned long long unsigned_wide;
 INLINE real2 pair(real x, real y) { real2 v; v.x = x; v.y = y; return v; }
+// Read afresh in each stage, so that no twiddle is kept in a register from one stage to another.
+INLINE int thread() { int t; asm volatile(\"mov.u32 %0, %%tid.x;\" : \"=r\"(t)); return t; }
 ",
-    thread: "threadIdx.x",
+    thread: "thread()",
     group: "blockIdx.x",
     groups: "gridDim.x",
     barrier: "__syncthreads();",

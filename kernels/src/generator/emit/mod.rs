@@ -67,7 +67,6 @@ struct Emitter<'a> {
     /// The name of each butterfly function, by its inputs and direction, and their source.
     butterflies: HashMap<(Vec<Known>, bool), String>,
     functions: String,
-    thread: Index,
     /// This group's place in its cluster.
     rank: Index,
     first_line: Index,
@@ -86,8 +85,6 @@ pub(super) fn kernel(
 ) -> Kernel {
     let words = dialect::words(limits.dialect);
     let mut code = Code::new();
-    let thread = code.define(words.thread, 0, tile.threads as i64 - 1);
-
     let narrow = i32::MAX as usize - tile.lines();
     let most_lines = if pass.open { pass.lines().max(narrow) } else { pass.lines() };
     let last_tile = (most_lines - 1) / tile.lines();
@@ -109,7 +106,6 @@ pub(super) fn kernel(
         code,
         butterflies: HashMap::new(),
         functions: String::new(),
-        thread,
         rank,
         first_line: &number * tile.lines() as i64,
         tiles_are_full: fixed_lines.is_multiple_of(tile.lines()),
@@ -123,7 +119,10 @@ pub(super) fn kernel(
             emitter.code.line(words.barrier);
         }
         emitter.code.line(format!("// {}", tile.describe_stage(stage)));
-        emitter.stage(stage);
+        emitter.code.open("");
+        let thread = emitter.code.define(words.thread, 0, tile.threads as i64 - 1);
+        emitter.stage(stage, thread);
+        emitter.code.close();
         after_remote = tile.is_remote(stage);
     }
     if after_remote {

@@ -18,10 +18,10 @@ pub(super) struct Place {
 }
 
 impl Emitter<'_> {
-    pub(super) fn stage(&mut self, stage: &Stage) {
+    pub(super) fn stage(&mut self, stage: &Stage, thread: Index) {
         let tile = self.tile;
         let deal @ Deal { count, width, together, .. } = tile.deal(stage);
-        let mut first = self.thread.clone();
+        let mut first = thread;
         if tile.is_remote(stage) {
             first = first + &(&self.rank * tile.threads as i64);
         }
@@ -29,7 +29,7 @@ impl Emitter<'_> {
         self.code.open_if(&takes_part);
         first = self.code.assume_below(&first, width);
         match deal.rounds() {
-            1 => self.code.open(""),
+            1 => self.code.open_if(&Condition::ALWAYS),
             rounds => first = first + &(&self.code.open_loop(rounds) * (width * together) as i64),
         }
         let mut live = self.code.below(&first, count);

@@ -64,6 +64,14 @@ pub(in crate::generator) fn choices(pass: &Pass, limits: &Limits, count: usize) 
     search.best
 }
 
+/// A tile whose threads hold as much at once as its largest butterfly needs anyway.
+fn start(pass: &Pass, factoring: &Factoring, limits: &Limits) -> Tile {
+    let mut tile = Tile::new(pass, factoring);
+    let largest = tile.stages.iter().map(|stage| tile.radix(stage)).max().unwrap_or(1);
+    tile.in_flight = if limits.is_gpu { largest.max(96 / tile.element_bytes) } else { 8 };
+    tile
+}
+
 struct Search<'a> {
     limits: &'a Limits,
     count: usize,
@@ -96,9 +104,7 @@ impl Search<'_> {
 
     /// Tries every size of group. Returns the longest runs that it gave the source and the sink.
     fn factoring(&mut self, pass: &Pass, factoring: &Factoring) -> [usize; 2] {
-        let mut tile = Tile::new(pass, factoring);
-        let largest = tile.stages.iter().map(|stage| tile.radix(stage)).max().unwrap_or(1);
-        tile.in_flight = if self.limits.is_gpu { largest.max(96 / tile.element_bytes) } else { 8 };
+        let mut tile = start(pass, factoring, self.limits);
         let model = Model::new(pass, &tile, self.limits);
         let line_bytes = tile.elements() * tile.element_bytes;
         let adjacent = [&pass.source, &pass.sink]
