@@ -5,6 +5,7 @@
 mod arrays;
 mod chart;
 mod contenders;
+mod host;
 mod latency;
 mod library;
 mod options;
@@ -108,6 +109,7 @@ fn run(options: Options) -> Result<()> {
             }
             match options.measure {
                 Measure::Rows => timing::measure(&setup, &setup.rows()?, &setup.contenders()?)?,
+                Measure::Host => return host::measure(&setup),
                 Measure::Call => return latency::per_call(&setup),
                 Measure::Planning => return latency::planning(&setup),
                 Measure::FirstRuns => return latency::first_runs(&setup),

@@ -81,6 +81,8 @@ pub enum Measure {
     Rows,
     /// The host's time for each call of one small transform
     Call,
+    /// Host data through a GPU, against plain transfers
+    Host,
     /// Planning through the first run, with a cold cache and a warm one
     Planning,
     /// One of the two processes that `planning` starts.

@@ -76,6 +76,9 @@ pub struct Job {
     pub output: Output,
     #[command(flatten)]
     pub target: Target,
+    /// The most GPU memory to use, such as 512M or 4G; larger transforms go through in pieces
+    #[arg(long, value_name = "SIZE", display_order = 102, value_parser = size)]
+    pub memory: Option<usize>,
     /// Print the steps of the plan too
     #[arg(long, display_order = 102)]
     pub explain: bool,
@@ -212,6 +215,14 @@ fn output(path: PathBuf) -> Result<Output, &'static str> {
         (false, false) => Err("the name must end in .npy or .png"),
         (_, is_picture) => Ok(Output { path, is_picture }),
     }
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let unit = |(suffix, shift)| Some((text.strip_suffix(suffix)?, shift));
+    let units = [('K', 10), ('M', 20), ('G', 30)];
+    let (number, shift) = units.into_iter().find_map(unit).unwrap_or((text, 0));
+    let bytes = number.parse::<NonZeroUsize>().ok().and_then(|n| n.get().checked_mul(1 << shift));
+    bytes.ok_or("a size is a whole number of bytes above zero, or of K, M or G")
 }
 
 fn length(text: &str) -> Result<Length, &'static str> {

@@ -23,6 +23,17 @@ pub struct Planned<I, O> {
 
 type Run<I, O> = Box<dyn FnMut(&[I], &mut [O]) -> crossfft::Result<()>>;
 
+/// Gives a plan of any type the job's memory budget, and the display of its progress.
+macro_rules! configure {
+    ($plan:ident, $job:expr) => {
+        $plan.on_progress($crate::progress::display());
+        if let Some(bytes) = $job.memory {
+            $plan.set_memory_budget(bytes);
+        }
+    };
+}
+pub(crate) use configure;
+
 /// Carries out the operation called `name` on `source`.
 pub fn run<I: Element, O: Element>(
     job: &Job,

@@ -7,6 +7,7 @@ mod commands;
 mod files;
 mod job;
 mod picture;
+mod progress;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -5,6 +5,8 @@ pub mod copy;
 mod cufft;
 mod fftw;
 pub mod ours;
+#[cfg(feature = "vkfft")]
+mod vkfft;
 
 use crate::arrays::Arrays;
 use crate::rows::Row;
@@ -46,6 +48,8 @@ pub const ALL: &[Contender] = &[
     Contender { name: COPY, devices: "", plan: copy::plan },
     #[cfg(feature = "cuda")]
     Contender { name: "cufft", devices: "cuda", plan: cufft::plan },
+    #[cfg(feature = "vkfft")]
+    Contender { name: "vkfft", devices: "opencl", plan: vkfft::plan },
     Contender { name: "fftw", devices: "cpu", plan: fftw::plan_fftw },
     Contender { name: "mkl", devices: "cpu", plan: fftw::plan_mkl },
 ];

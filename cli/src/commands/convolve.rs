@@ -40,6 +40,7 @@ fn convolve<E: Element>(options: &Convolve, signal: &Source, kernel: &Source) ->
     job::run::<E, E>(&options.job, name, signal, &|device| {
         job::check_memory::<E, E>(&signal.header.shape, &kernel.header.shape, 0)?;
         let mut plan = builder.plan::<E, _>(device)?;
+        job::configure!(plan, options.job);
         plan.set_filter(&kernel.read()?)?;
         let shape = plan.output_shape().to_vec();
         let meaning = |axis| match plan.axes().contains(&axis) {

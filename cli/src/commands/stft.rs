@@ -25,6 +25,7 @@ fn stft<E: Element>(options: &Stft, source: &Source) -> Result<()> {
         .engine(options.job.target.engine);
     job::run::<E, Complex<E::Real>>(&options.job, "stft", source, &|device| {
         let mut plan = builder.plan::<E, _>(device)?;
+        job::configure!(plan, options.job);
         let shape = plan.spectrum_shape().to_vec();
         let mut meanings = vec![Meaning::Batch; shape.len() - 2];
         meanings.extend([Meaning::Frames { hop, rate }, Meaning::Bins { points, rate }]);

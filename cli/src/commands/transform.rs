@@ -105,6 +105,7 @@ impl<'a> Task<'a> {
                     // Tables for a length that cannot be held would take long to fill.
                     job::check_memory::<$from, $to>(&self.source.header.shape, &shape, 0)?;
                     let mut plan = self.describe($builder).plan::<T, _>(device)?;
+                    job::configure!(plan, self.options.job);
                     Ok(Planned {
                         shape,
                         meanings: self.meanings(),
