@@ -86,7 +86,7 @@ fn plan_at_once<B: FftBackend>(target: &Target<B>) -> Checked {
     })
 }
 
-fn joined<T>(result: std::thread::Result<T>) -> Result<T, Stop> {
+pub(super) fn joined<T>(result: std::thread::Result<T>) -> Result<T, Stop> {
     result.map_err(|_| Stop::Failed("a thread panicked".into()))
 }
 
@@ -139,7 +139,7 @@ fn bounded_memory<B: FftBackend>(target: &Target<B>) -> Checked {
     Ok(0.0)
 }
 
-fn resident_bytes() -> Result<u64, Stop> {
+pub(super) fn resident_bytes() -> Result<u64, Stop> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
     let kib = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok());

@@ -18,6 +18,7 @@ mod problems;
 mod sharing;
 mod short_time;
 mod streaming;
+mod stress;
 mod trigonometric;
 
 use std::sync::Arc;
@@ -46,6 +47,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     failures::add(cases);
     lifetimes::add(cases);
     streaming::add(cases);
+    stress::add(cases);
 }
 
 /// The list being made for one target.
