@@ -10,4 +10,5 @@ macro_rules! pages {
 pages! {
     architecture: "docs/architecture.md",
     conventions: "docs/conventions.md",
+    signal: "docs/signal.md",
 }

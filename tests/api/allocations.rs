@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use crossfft::cpu::Cpu;
-use crossfft::{Complex32, Device, Fft, Ops, Result, Workspace};
+use crossfft::{BlockConvolution, Complex32, Device, Fft, Ops, Result, Workspace};
 
 thread_local!(static COUNT: Cell<usize> = const { Cell::new(0) });
 
@@ -55,5 +55,24 @@ fn warm_calls_on_host_slices_allocate_nothing() -> Result<()> {
     };
     assert!(round()? > 0);
     assert_eq!(round()?, 0);
+    Ok(())
+}
+
+#[test]
+fn a_block_convolver_allocates_nothing_from_its_first_call() -> Result<()> {
+    let device = Device::from(Cpu::with_threads(1)?);
+    for (channels, block, taps) in
+        [(1, 64, 1000), (2, 441, 441), (9, 127, 5000), (2, 16384, 40_000)]
+    {
+        let mut convolver = BlockConvolution::new([channels, block], [taps]).plan(&device)?;
+        let (filter, input) = (vec![1.0f32; taps], vec![1.0; channels * block]);
+        let mut output = input.clone();
+        let before = COUNT.get();
+        convolver.set_filter(&filter)?;
+        convolver.apply(&mut output)?;
+        (0..taps / block + 2).try_for_each(|_| convolver.apply_into(&input, &mut output))?;
+        assert_eq!(COUNT.get(), before);
+        assert!(output.iter().all(|sum| (sum / taps as f32 - 1.0).abs() < 1e-5));
+    }
     Ok(())
 }
