@@ -39,6 +39,9 @@ pub use crossfft_core::*;
 pub use crossfft_cpu as cpu;
 #[cfg(feature = "cuda")]
 pub use crossfft_cuda as cuda;
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+#[doc(inline)]
+pub use crossfft_kernels::tuning;
 #[cfg(feature = "opencl")]
 pub use crossfft_opencl as opencl;
 pub use device::{Backend, Device, Listing};

@@ -19,10 +19,12 @@ mod backend;
 mod context;
 mod cufft;
 mod device;
+pub mod interop;
 mod kernel;
 mod libraries;
 mod memory;
 #[doc(hidden)]
 pub mod nvrtc;
+pub mod sparse;
 
 pub use device::Cuda;

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use crossfft_core::{Error, Result};
 use cudarc::cufft::sys::cufftResult;
+use cudarc::cusparse::sys::cusparseStatus_t;
 use cudarc::driver::sys::CUresult;
 use cudarc::nvrtc::sys::nvrtcResult;
 
@@ -43,6 +44,11 @@ library!(
     "cuFFT (libcufft)",
     "the CUDA toolkit or PyPI's nvidia-cufft, and put it on the library path"
 );
+library!(
+    cusparse,
+    "cuSPARSE (libcusparse, with libnvJitLink)",
+    "the CUDA toolkit or PyPI's nvidia-cusparse, and put it on the library path"
+);
 
 /// What a call into a library returns.
 pub(crate) trait Status: std::fmt::Debug + PartialEq + Sized {
@@ -67,6 +73,10 @@ impl Status for nvrtcResult {
 
 impl Status for cufftResult {
     const SUCCESS: Self = Self::CUFFT_SUCCESS;
+}
+
+impl Status for cusparseStatus_t {
+    const SUCCESS: Self = Self::CUSPARSE_STATUS_SUCCESS;
 }
 
 /// Calls a function of the `sys` module in scope, and names it in the error.

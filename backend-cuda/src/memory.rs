@@ -35,6 +35,11 @@ impl CudaMemory {
         Self { address, release: Release::Never }
     }
 
+    /// The address of its first byte.
+    pub(crate) fn start(&self) -> sys::CUdeviceptr {
+        self.address
+    }
+
     /// Zeros, for use on `device`'s stream.
     pub(crate) fn zeroed(device: &Cuda, bytes: usize) -> Result<Self> {
         if bytes == 0 {

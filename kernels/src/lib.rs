@@ -9,6 +9,7 @@ mod limits;
 pub mod pointwise;
 mod recipe;
 pub mod runtime;
+pub mod tuning;
 pub mod vendor;
 
 pub use generator::{candidate, candidates, recipe};

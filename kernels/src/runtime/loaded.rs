@@ -3,7 +3,8 @@
 //! It holds at most [`CAPACITY`], dropping the one unused for longest; a plan keeps its own alive.
 
 use std::collections::HashMap;
-use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fmt, thread};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crossfft_core::Result;
@@ -11,6 +12,8 @@ use crossfft_core::Result;
 use crate::Kernel;
 
 const CAPACITY: usize = 128;
+/// Compilers recurse deeply, and expect the stack of a main thread.
+const COMPILER_STACK: usize = 16 << 20;
 
 /// A kernel, once compiled. Its lock makes threads that want the same one compile it once.
 type Cell<K> = Arc<Mutex<Option<Arc<K>>>>;
@@ -52,14 +55,23 @@ impl<K: Send + Sync> LoadedKernels<K> {
         };
         let is_missing = |&index: &usize| cells[index].try_lock().is_ok_and(|cell| cell.is_none());
         let missing: Vec<_> = (0..kernels.len()).filter(is_missing).collect();
-        std::thread::scope(|scope| {
-            // What a thread fails to compile, or is never started for, is tried again below.
-            for &index in missing.iter().skip(1) {
-                let thread = std::thread::Builder::new().stack_size(16 << 20);
-                drop(thread.spawn_scoped(scope, move || drop(fill(index))));
-            }
-            (0..kernels.len()).map(fill).collect()
-        })
+        if missing.len() > 1 {
+            // What fails to compile here is tried again below, where its error is returned.
+            let next = AtomicUsize::new(0);
+            let work = || {
+                while let Some(&index) = missing.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    drop(fill(index));
+                }
+            };
+            let cores = thread::available_parallelism().map_or(1, usize::from);
+            thread::scope(|scope| {
+                for _ in 1..missing.len().min(cores) {
+                    drop(thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, work));
+                }
+                work();
+            });
+        }
+        (0..kernels.len()).map(fill).collect()
     }
 
     fn cell(&self, kernel: &Kernel) -> Cell<K> {
@@ -85,8 +97,6 @@ impl<K: Send + Sync> LoadedKernels<K> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering};
-
     use crossfft_core::Error;
 
     use super::*;

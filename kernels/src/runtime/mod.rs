@@ -5,6 +5,7 @@
 
 mod choice;
 mod loaded;
+mod measure;
 mod plan;
 mod program;
 

@@ -4,9 +4,9 @@ use std::fmt;
 
 use crossfft_core::backend::{Operands, PlanInfo, PlanOptions, RawView};
 use crossfft_core::problem::{Kind, Problem};
-use crossfft_core::{Engine, Error, Precision, Result};
+use crossfft_core::{Effort, Engine, Error, Precision, Result};
 
-use super::Driver;
+use super::{Driver, measure};
 use super::choice::{self, Choice};
 use super::program::Bound;
 use crate::vendor;
@@ -33,7 +33,17 @@ impl<D: Driver> GpuPlan<D> {
             let info = PlanInfo::new(Engine::Generated, format!("one pointwise kernel: {problem}"));
             return Ok(Self::assemble(Bound::pointwise(driver, problem)?, problem, info, [1; 2]));
         }
-        Self::build(driver, problem, choice::estimate(driver, problem, options.engine)?)
+        let engine = options.engine;
+        let winner = match measure::recall(driver, problem, engine) {
+            Some((label, choice)) => Some((label, Self::build(driver, problem, choice)?)),
+            None if options.effort == Effort::Measure => measure::measure(driver, problem, engine)?,
+            None => None,
+        };
+        let Some((label, mut plan)) = winner else {
+            return Self::build(driver, problem, choice::estimate(driver, problem, engine)?);
+        };
+        plan.info.explanation += &format!("\nmeasured to be fastest: {label}");
+        Ok(plan)
     }
 
     pub(super) fn build(driver: &D, problem: &Problem, choice: Choice) -> Result<Self> {
