@@ -116,8 +116,8 @@ impl Drop for CudaMemory {
             Release::InOrder(device) => device
                 .enter()
                 .and_then(|stream| unsafe { call!(cuMemFreeAsync(self.address, stream)) }),
-            // SAFETY: the memory came from `cuMemAlloc`, so this call waits for the device.
             Release::WhenIdle(context) => {
+                // SAFETY: the memory came from `cuMemAlloc`, so this call waits for the device.
                 context.bind().and_then(|()| unsafe { call!(cuMemFree_v2(self.address)) })
             }
         };

@@ -111,9 +111,14 @@ fn check<E: Element>(device: &Cuda, slice: &impl DeviceSlice<E::Real>) -> Result
     let tracked = Arc::ptr_eq(ours.context(), theirs.context())
         && ours.context().is_managing_stream_synchronization();
     if ours != theirs && !tracked {
-        let name =
-            |s: &CudaStream| format!("stream {:?} of cuda:{}", s.cu_stream(), s.context().ordinal());
-        return Err(Error::WrongDevice { operand: "slice", expected: name(ours), actual: name(theirs) });
+        let name = |s: &CudaStream| {
+            format!("stream {:?} of cuda:{}", s.cu_stream(), s.context().ordinal())
+        };
+        return Err(Error::WrongDevice {
+            operand: "slice",
+            expected: name(ours),
+            actual: name(theirs),
+        });
     }
     let (len, parts) = (slice.len(), if E::IS_COMPLEX { 2 } else { 1 });
     if !len.is_multiple_of(parts) {

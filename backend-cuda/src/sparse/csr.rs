@@ -60,7 +60,8 @@ impl<E: Element> CsrMatrix<E> {
         }
         let is_stored = |value: &E| *value != E::default();
         let stored = dense.iter().filter(|value| is_stored(value)).count();
-        let (mut offsets, mut columns, mut values) = (room(rows + 1)?, room(stored)?, room(stored)?);
+        let (mut offsets, mut columns, mut values) =
+            (room(rows + 1)?, room(stored)?, room(stored)?);
         offsets.push(0);
         for row in dense.chunks(width) {
             for (column, value) in row.iter().enumerate().filter(|entry| is_stored(entry.1)) {
@@ -83,10 +84,17 @@ impl<E: Element> CsrMatrix<E> {
     }
 }
 
-fn check(shape: [usize; 2], offsets: &[usize], columns: &[usize], values: usize) -> Result<(), String> {
+fn check(
+    shape: [usize; 2],
+    offsets: &[usize],
+    columns: &[usize],
+    values: usize,
+) -> Result<(), String> {
     let [rows, width] = shape;
     if shape.iter().any(|size| !(1..=MOST).contains(size)) || values > MOST {
-        return Err(format!("a {rows}×{width} matrix of {values} values has a size outside 1..={MOST}"));
+        return Err(format!(
+            "a {rows}×{width} matrix of {values} values has a size outside 1..={MOST}"
+        ));
     }
     if offsets.len() != rows + 1 {
         return Err(format!("{rows} rows need {} offsets, not {}", rows + 1, offsets.len()));
@@ -114,7 +122,9 @@ fn check(shape: [usize; 2], offsets: &[usize], columns: &[usize], values: usize)
 
 fn room<T>(len: usize) -> Result<Vec<T>> {
     let (mut vector, bytes) = (Vec::new(), len as u128 * size_of::<T>() as u128);
-    vector.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { bytes, device: "the host".into() })?;
+    vector
+        .try_reserve_exact(len)
+        .map_err(|_| Error::OutOfMemory { bytes, device: "the host".into() })?;
     Ok(vector)
 }
 

@@ -51,14 +51,19 @@ struct Product {
 
 impl Handle {
     /// The address of an operand that this handle can use.
-    pub fn locate<E: Element>(&self, operand: &'static str, view: &View<'_, E, Cuda>) -> Result<CUdeviceptr> {
+    pub fn locate<E: Element>(
+        &self,
+        operand: &'static str,
+        view: &View<'_, E, Cuda>,
+    ) -> Result<CUdeviceptr> {
         if !self.device.same_queue(view.device()) {
             let (expected, actual) = (format!("{:?}", self.device), format!("{:?}", view.device()));
             return Err(Error::WrongDevice { operand, expected, actual });
         }
         let (start, size) = (address(view.as_raw()), size_of::<E>());
         if !start.is_multiple_of(size as u64) {
-            let why = format!("the {operand} is at {start:#x}, but cuSPARSE needs a multiple of {size}");
+            let why =
+                format!("the {operand} is at {start:#x}, but cuSPARSE needs a multiple of {size}");
             return Err(Error::Invalid(why));
         }
         Ok(start)
@@ -86,7 +91,9 @@ impl Handle {
         }
         self.device.enter()?;
         // The one zero that an empty matrix stores must not meet a NaN of the caller's.
-        let zeros = (matrix.stored() == 0).then(|| self.device.allocate(batch * size_of::<E>())).transpose()?;
+        let zeros = (matrix.stored() == 0)
+            .then(|| self.device.allocate(batch * size_of::<E>()))
+            .transpose()?;
         if let Some(zeros) = &zeros {
             (from, columns) = (zeros.start(), 1);
         }
@@ -114,8 +121,14 @@ impl Handle {
                 element,
             ))
         })?;
-        let product =
-            Product { matrix: described, rows: rows as i64, columns: columns as i64, element, alpha, beta };
+        let product = Product {
+            matrix: described,
+            rows: rows as i64,
+            columns: columns as i64,
+            element,
+            alpha,
+            beta,
+        };
         let step = MOST_VECTORS.min(i32::MAX as usize / rows.max(columns));
         for first in (0..batch).step_by(step) {
             let skip = |len: usize| (first * len * size_of::<E>()) as u64;
@@ -143,13 +156,21 @@ impl Handle {
         let (how, mut bytes) = (sys::cusparseSpMVAlg_t::CUSPARSE_SPMV_ALG_DEFAULT, 0);
         // SAFETY: the operands are as they are described, and the workspace is the size asked for.
         unsafe {
-            call!(cusparseSpMV_bufferSize(raw, PLAIN, alpha, a, x.0, beta, y.0, element, how, &mut bytes))?;
+            call!(cusparseSpMV_bufferSize(
+                raw, PLAIN, alpha, a, x.0, beta, y.0, element, how, &mut bytes
+            ))?;
             let work = self.reserve(bytes)?;
             call!(cusparseSpMV(raw, PLAIN, alpha, a, x.0, beta, y.0, element, how, work))
         }
     }
 
-    unsafe fn many(&mut self, product: &Product, count: i64, x: *mut c_void, y: *mut c_void) -> Result<()> {
+    unsafe fn many(
+        &mut self,
+        product: &Product,
+        count: i64,
+        x: *mut c_void,
+        y: *mut c_void,
+    ) -> Result<()> {
         let Product { ref matrix, rows, columns, element, alpha, beta } = *product;
         let vectors = |len, start| {
             let order = sys::cusparseOrder_t::CUSPARSE_ORDER_COL;
@@ -162,7 +183,9 @@ impl Handle {
         let (how, mut bytes) = (sys::cusparseSpMMAlg_t::CUSPARSE_SPMM_ALG_DEFAULT, 0);
         // SAFETY: the operands are as they are described, and the workspace is the size asked for.
         unsafe {
-            call!(cusparseSpMM_bufferSize(raw, PLAIN, PLAIN, alpha, a, x.0, beta, y.0, element, how, &mut bytes))?;
+            call!(cusparseSpMM_bufferSize(
+                raw, PLAIN, PLAIN, alpha, a, x.0, beta, y.0, element, how, &mut bytes
+            ))?;
             let work = self.reserve(bytes)?;
             call!(cusparseSpMM(raw, PLAIN, PLAIN, alpha, a, x.0, beta, y.0, element, how, work))
         }

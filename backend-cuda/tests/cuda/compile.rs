@@ -37,7 +37,9 @@ pub fn trials() -> Vec<Trial> {
             for kernel in recipe(&problem.parse()?, &Limits::h100(Dialect::Cuda))?.kernels {
                 let cubin = nvrtc::cubin(&kernel.source, 90)?;
                 let name = kernel.name.as_bytes();
-                assert!(cubin.starts_with(b"\x7fELF") && cubin.windows(name.len()).any(|w| w == name));
+                assert!(
+                    cubin.starts_with(b"\x7fELF") && cubin.windows(name.len()).any(|w| w == name)
+                );
             }
             Ok(())
         }));

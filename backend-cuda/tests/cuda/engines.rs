@@ -18,17 +18,30 @@ pub fn trials() -> Vec<Trial> {
 /// Even lengths go to cuFFT's real transforms: smooth ones, and twice a prime of each size.
 fn real_items_stay_apart<T: Real>(device: &Cuda) -> Outcome {
     let mut mixed = Vec::new();
-    let shapes: [&[usize]; 12] =
-        [&[6], &[34], &[39], &[78], &[254], &[400], &[512], &[2002], &[2018], &[8198], &[3, 10], &[5, 262]];
+    let shapes: [&[usize]; 12] = [
+        &[6],
+        &[34],
+        &[39],
+        &[78],
+        &[254],
+        &[400],
+        &[512],
+        &[2002],
+        &[2018],
+        &[8198],
+        &[3, 10],
+        &[5, 262],
+    ];
     for shape in shapes {
         let axes: Vec<_> = (1..=shape.len() as isize).collect();
         let fft = Fft::real([&[64], shape].concat()).axes(axes).engine(Engine::Vendor);
         let mut plan = fft.plan::<T, _>(device)?;
         let (points, bins) = (plan.signal_len() / 64, plan.spectrum_len() / 64);
-        let (mut signal, mut spectrum) = (noise::<T>(64 * points), vec![Complex::default(); 64 * bins]);
+        let (mut signal, mut spectrum) =
+            (noise::<T>(64 * points), vec![Complex::default(); 64 * bins]);
         signal[1] = T::nan();
         plan.forward_into(&signal, &mut spectrum)?;
-        if spectrum[bins..].iter().any(|bin| bin.is_nan()) {
+        if spectrum[bins..].iter().any(|bin| bin.re.is_nan() || bin.im.is_nan()) {
             mixed.push(format!("forward {shape:?}"));
             spectrum[bins..].fill(Complex::default());
         }

@@ -27,7 +27,8 @@ const SLOW_DOUBLING: &str = r#"extern "C" __global__ void twice(float *x) {
 
 fn in_order(_: &Cuda) -> Outcome {
     let context = CudaContext::new(0)?;
-    let twice = context.load_module(cudarc::nvrtc::compile_ptx(SLOW_DOUBLING)?)?.load_function("twice")?;
+    let twice =
+        context.load_module(cudarc::nvrtc::compile_ptx(SLOW_DOUBLING)?)?.load_function("twice")?;
     let launch = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (960, 1, 1), shared_mem_bytes: 0 };
     let signal = complex_noise::<f32>(480);
     let expected: Vec<_> = dft(&signal, 60).iter().map(|bin| bin * 4.0).collect();
@@ -35,7 +36,8 @@ fn in_order(_: &Cuda) -> Outcome {
         let device = interop::device(&stream)?;
         assert!(device.same_queue(&interop::device(&stream)?));
         for engine in [Engine::Generated, Engine::Vendor] {
-            let mut plan = Fft::complex([8, 60]).axes([1]).engine(engine).plan::<f32, _>(&device)?;
+            let mut plan =
+                Fft::complex([8, 60]).axes([1]).engine(engine).plan::<f32, _>(&device)?;
             plan.forward_into(&signal, &mut signal.clone())?;
             let mut input = stream.clone_htod(bytemuck::cast_slice::<_, f32>(&signal))?;
             let mut whole = stream.alloc_zeros::<f32>(1000)?;
@@ -68,7 +70,7 @@ fn a_slice_of_another_stream(_: &Cuda) -> Outcome {
     let mut slice = theirs.alloc_zeros::<f32>(len)?;
     let mut view = interop::view_mut::<f32>(&device, &mut slice)?;
     for round in 0..=200 {
-        ops.fill(round as f32, &mut *view)?;
+        ops.fill(&mut *view, round as f32)?;
     }
     drop(view);
     assert_eq!(theirs.clone_dtoh(&slice.slice(len - 4..))?, [200.0; 4]);
@@ -91,7 +93,8 @@ fn captured_in_a_graph(device: &Cuda, engine: Engine) -> Outcome {
     let zeros = || Buffer::<Complex32, _>::zeros(&device, 480);
     let (mut input, mut spectrum, mut back) = (zeros()?, zeros()?, zeros()?);
     let mut work = |input: &Buffer<Complex32, Cuda>| {
-        plan.forward_into(input, &mut spectrum).and_then(|()| plan.inverse_into(&spectrum, &mut back))
+        plan.forward_into(input, &mut spectrum)
+            .and_then(|()| plan.inverse_into(&spectrum, &mut back))
     };
     work(&input)?;
 

@@ -37,15 +37,23 @@ impl Needs {
         let (name, result) = match self {
             CUDA => ("cuda", on_device(|_| Ok(()))),
             NVRTC => ("nvrtc", nvrtc::version().map(drop)),
-            CUFFT => ("cufft", on_device(|d| Fft::complex([2]).engine(Engine::Vendor).plan::<f32, _>(d).map(drop))),
+            CUFFT => (
+                "cufft",
+                on_device(|d| Fft::complex([2]).engine(Engine::Vendor).plan::<f32, _>(d).map(drop)),
+            ),
             CUSPARSE => ("cusparse", on_device(|device| Cusparse::new(device).map(drop))),
         };
-        let is_absent = |e: &Error| matches!(e, Error::MissingLibrary { .. } | Error::Unavailable { .. });
+        let is_absent =
+            |e: &Error| matches!(e, Error::MissingLibrary { .. } | Error::Unavailable { .. });
         result.err().filter(is_absent).map(|error| (name, error))
     }
 }
 
-fn trial(name: String, needs: Vec<Needs>, test: impl FnOnce() -> Outcome + Send + 'static) -> Trial {
+fn trial(
+    name: String,
+    needs: Vec<Needs>,
+    test: impl FnOnce() -> Outcome + Send + 'static,
+) -> Trial {
     Trial::ignorable_test(name, move || {
         let required = std::env::var("CROSSFFT_REQUIRE").unwrap_or_default();
         match needs.iter().find_map(|needs| needs.lack()) {
@@ -58,13 +66,19 @@ fn trial(name: String, needs: Vec<Needs>, test: impl FnOnce() -> Outcome + Send 
     })
 }
 
-fn on_gpu(name: &str, needs: &[Needs], test: impl FnOnce(&Cuda) -> Outcome + Send + 'static) -> Trial {
+fn on_gpu(
+    name: &str,
+    needs: &[Needs],
+    test: impl FnOnce(&Cuda) -> Outcome + Send + 'static,
+) -> Trial {
     trial(format!("gpu/{name}"), [&[CUDA], needs].concat(), || test(&Cuda::new(0)?))
 }
 
 fn on_each_engine(name: &str, test: fn(&Cuda, Engine) -> Outcome) -> [Trial; 2] {
     [("generated", Engine::Generated, NVRTC), ("vendor", Engine::Vendor, CUFFT)].map(
-        |(label, engine, needs)| on_gpu(&format!("{name}/{label}"), &[needs], move |d| test(d, engine)),
+        |(label, engine, needs)| {
+            on_gpu(&format!("{name}/{label}"), &[needs], move |d| test(d, engine))
+        },
     )
 }
 
@@ -102,6 +116,7 @@ fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
     // Unloading a kernel waits for the whole device, which would spoil another test's capture.
     arguments.test_threads = Some(1);
-    let trials = [compile::trials, handles::trials, engines::trials, interop::trials, sparse::trials];
+    let trials =
+        [compile::trials, handles::trials, engines::trials, interop::trials, sparse::trials];
     libtest_mimic::run(&arguments, trials.iter().flat_map(|list| list()).collect()).exit_code()
 }

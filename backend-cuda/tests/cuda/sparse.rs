@@ -10,7 +10,8 @@ use libtest_mimic::Trial;
 use crate::{CUSPARSE, Outcome, assert_close, noise, on_gpu};
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(_, fn(&Cuda) -> Outcome); 9] = [
+    type Test = fn(&Cuda) -> Outcome;
+    let tests: [(_, Test); 9] = [
         ("pointer-modes", pointer_modes),
         ("f32", |device| products::<f32>(device, 0)),
         ("f64", |device| products::<f64>(device, 0)),
@@ -34,7 +35,10 @@ fn pointer_modes(device: &Cuda) -> Outcome {
     Ok(handle.destroy()?)
 }
 
-fn products<E: Element + Add<Output = E> + Mul<Output = E>>(device: &Cuda, offset: usize) -> Outcome {
+fn products<E: Element + Add<Output = E> + Mul<Output = E>>(
+    device: &Cuda,
+    offset: usize,
+) -> Outcome {
     let elements = |len: usize| bytemuck::cast_slice::<E::Real, E>(&noise(2 * len))[..len].to_vec();
     let (rows, columns) = (24, 52);
     let mut dense = elements(rows * columns);
@@ -51,8 +55,10 @@ fn products<E: Element + Add<Output = E> + Mul<Output = E>>(device: &Cuda, offse
         let (x, y) = (elements(offset + batch * columns), elements(offset + batch * rows));
         let mut expected = y.clone();
         for (k, y) in expected[offset..].iter_mut().enumerate() {
-            let (row, x) = (&dense[k % rows * columns..][..columns], &x[offset + k / rows * columns..]);
-            *y = alpha * row.iter().zip(x).fold(E::default(), |sum, (&a, &x)| sum + a * x) + beta * *y;
+            let (row, x) =
+                (&dense[k % rows * columns..][..columns], &x[offset + k / rows * columns..]);
+            *y = alpha * row.iter().zip(x).fold(E::default(), |sum, (&a, &x)| sum + a * x)
+                + beta * *y;
         }
         let (x, mut result) = (Buffer::from_slice(device, &x)?, Buffer::from_slice(device, &y)?);
         by_value.multiply(alpha, &matrix, x.slice(offset..)?, beta, result.slice_mut(offset..)?)?;
@@ -90,7 +96,10 @@ fn a_million_vectors(device: &Cuda) -> Outcome {
 }
 
 fn bad_operands(device: &Cuda) -> Outcome {
-    assert!(matches!(CsrMatrix::new(device, [1, 2], &[0, 1], &[2], &[1.0f32]), Err(Error::Invalid(_))));
+    assert!(matches!(
+        CsrMatrix::new(device, [1, 2], &[0, 1], &[2], &[1.0f32]),
+        Err(Error::Invalid(_))
+    ));
     let matrix = CsrMatrix::from_dense(device, [2, 3], &[1.0f32; 6])?;
     let (x, mut y) = (Buffer::zeros(device, 6)?, Buffer::zeros(device, 4)?);
     let mut handle = Cusparse::new(device)?;

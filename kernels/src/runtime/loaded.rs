@@ -4,8 +4,8 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fmt, thread};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, thread};
 
 use crossfft_core::Result;
 
@@ -66,7 +66,9 @@ impl<K: Send + Sync> LoadedKernels<K> {
             let cores = thread::available_parallelism().map_or(1, usize::from);
             thread::scope(|scope| {
                 for _ in 1..missing.len().min(cores) {
-                    drop(thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, work));
+                    drop(
+                        thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, work),
+                    );
                 }
                 work();
             });

@@ -27,13 +27,19 @@ fn key<D: Driver>(driver: &D, problem: &Problem, engine: Engine) -> Key {
 }
 
 /// The newest stored winner that this release can build on this machine, and its label.
-pub(super) fn recall<D: Driver>(driver: &D, problem: &Problem, engine: Engine) -> Option<(String, Choice)> {
+pub(super) fn recall<D: Driver>(
+    driver: &D,
+    problem: &Problem,
+    engine: Engine,
+) -> Option<(String, Choice)> {
     if engine == Engine::Vendor {
         return None;
     }
     tuning::labels(|| key(driver, problem, engine)).into_iter().find_map(|label| {
         let choice = if label == VENDOR {
-            Choice::Vendor(choice::lowering(driver, problem).ok().filter(|_| engine == Engine::Auto)?)
+            Choice::Vendor(
+                choice::lowering(driver, problem).ok().filter(|_| engine == Engine::Auto)?,
+            )
         } else {
             driver.compiler().ok()?;
             Choice::Generated(crate::candidate(problem, driver.limits(), &label).ok()??)
@@ -54,7 +60,8 @@ pub(super) fn measure<D: Driver>(
     }
     let recipes = driver.compiler().and_then(|()| crate::candidates(problem, driver.limits()));
     let recipes = recipes.unwrap_or_default();
-    let lowering = (engine == Engine::Auto).then(|| choice::lowering(driver, problem).ok()).flatten();
+    let lowering =
+        (engine == Engine::Auto).then(|| choice::lowering(driver, problem).ok()).flatten();
     if recipes.len() + usize::from(lowering.is_some()) < 2 {
         return Ok(None);
     }
@@ -109,7 +116,8 @@ struct Arrays<M> {
 impl<M> Arrays<M> {
     fn new<D: Driver<Memory = M>>(driver: &D, problem: &Problem, workspace: usize) -> Result<Self> {
         let bytes = |reach: Range<isize>, domain: Domain, split: bool| {
-            let size = (problem.precision().bytes() * if split { 1 } else { domain.parts() }) as isize;
+            let size =
+                (problem.precision().bytes() * if split { 1 } else { domain.parts() }) as isize;
             reach.start * size..reach.end * size
         };
         let allocate = |reach: &Range<isize>| {
@@ -118,12 +126,15 @@ impl<M> Arrays<M> {
         };
         let when = |wanted: bool, reach| wanted.then(|| allocate(reach)).transpose();
         let (kind, apart) = (problem.kind(), problem.placement() != Placement::InPlace);
-        let mut input = bytes(problem.input_reach(), kind.input_domain(), problem.has_split_input());
-        let output = bytes(problem.output_reach(), kind.output_domain(), problem.has_split_output());
+        let mut input =
+            bytes(problem.input_reach(), kind.input_domain(), problem.has_split_input());
+        let output =
+            bytes(problem.output_reach(), kind.output_domain(), problem.has_split_output());
         if !apart {
             input = input.start.min(output.start)..input.end.max(output.end);
         }
-        let factor = problem.factor_domain().map(|domain| bytes(problem.factor_reach(), domain, false));
+        let factor =
+            problem.factor_domain().map(|domain| bytes(problem.factor_reach(), domain, false));
         Ok(Self {
             input: allocate(&input)?,
             input_imag: when(problem.has_split_input(), &input)?,

@@ -6,9 +6,9 @@ use crossfft_core::backend::{Operands, PlanInfo, PlanOptions, RawView};
 use crossfft_core::problem::{Kind, Problem};
 use crossfft_core::{Effort, Engine, Error, Precision, Result};
 
-use super::{Driver, measure};
 use super::choice::{self, Choice};
 use super::program::Bound;
+use super::{Driver, measure};
 use crate::vendor;
 
 /// Everything needed to run one problem on one queue of a [`Driver`].

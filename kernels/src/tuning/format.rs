@@ -16,7 +16,10 @@ pub(crate) struct Key([String; 3]);
 
 impl Key {
     pub fn new(device: &str, engine: &str, problem: &str) -> Self {
-        Self([device, engine, problem].map(|field| field.replace(char::is_control, " ").trim().into()))
+        Self(
+            [device, engine, problem]
+                .map(|field| field.replace(char::is_control, " ").trim().into()),
+        )
     }
 }
 
@@ -61,14 +64,18 @@ impl Winners {
             }
             None => return (winners, Some(format!("it does not start with `{MAGIC}{VERSION}`"))),
         }
-        for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty() && !line.starts_with('#')) {
+        for (line, number) in
+            lines.filter(|(line, _)| !line.trim().is_empty() && !line.starts_with('#'))
+        {
             match line.trim().split('\t').collect::<Vec<_>>()[..] {
                 [device, engine, problem, label] => {
                     winners.insert(Key::new(device, engine, problem), label.into());
                 }
                 ref fields => {
                     let count = fields.len();
-                    fault.get_or_insert(format!("line {number} has {count} fields between tabs, not 4"));
+                    fault.get_or_insert(format!(
+                        "line {number} has {count} fields between tabs, not 4"
+                    ));
                 }
             }
         }

@@ -50,7 +50,9 @@ impl Store {
     pub fn clear(&mut self) -> Result<(), (PathBuf, io::Error)> {
         if let Some(path) = self.path.as_ref().filter(|path| path.exists()) {
             match lock(path).and_then(|_lock| fs::remove_file(path)) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err((path.clone(), error)),
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err((path.clone(), error));
+                }
                 _ => {}
             }
         }
