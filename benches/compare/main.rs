@@ -17,7 +17,7 @@ mod timing;
 use std::fs;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use crossfft::backend::PlanOptions;
 use crossfft::cpu::Cpu;
 use crossfft::{Device, Effort};
@@ -87,6 +87,11 @@ impl Setup {
 }
 
 fn main() -> ExitCode {
+    // `cargo test --all-targets` runs this with no arguments, and does not want minutes of timing.
+    if std::env::args_os().len() == 1 {
+        println!("{}", Options::command().render_help());
+        return ExitCode::SUCCESS;
+    }
     match run(Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use crossfft::cuda::Cuda;
+use crossfft::cuda::interop::cudarc_0_19::{cudarc, device_ptr, stream};
 use crossfft::problem::{self, Dim, Domain, Op, Placement, Pointwise, Problem};
 use crossfft::raw::{Arguments, RawPlan};
 use crossfft::{Device, Precision};
@@ -110,7 +111,7 @@ impl Plan for Cufft {
 fn address(array: &Array) -> Result<u64> {
     let view = array.view::<f32>(0);
     let view = crossfft::interop::to_backend::<Cuda, f32>(&view)?;
-    Ok(view.as_raw().memory.address())
+    Ok(device_ptr(&view))
 }
 
 impl Transform {
@@ -119,7 +120,7 @@ impl Transform {
         if !unsafe { sys::is_culib_present() } {
             return Err("libcufft was not found".into());
         }
-        let stream = stream(device.backend().ok_or("the device is not CUDA's")?);
+        let stream = stream(device.backend().ok_or("the device is not CUDA's")?).clone();
         stream.context().bind_to_thread()?;
         let (handle, device) = (cufft::create()?, device.clone());
         let mut plan = Self { handle, kind, work_bytes: 0, work: None, device, stream };
