@@ -2,7 +2,7 @@
 //!
 //! `cargo run --release --example blur`
 
-use crossfft::{Convolution, Device, Mode};
+use crossfft::{Convolution, ConvolutionMode, Device};
 
 const HEIGHT: usize = 480;
 const WIDTH: usize = 640;
@@ -24,8 +24,9 @@ fn main() -> crossfft::Result<()> {
 
     // The kernel has two dimensions, so it is used along the image's last two, for every plane.
     let device = Device::best()?;
-    let mut plan =
-        Convolution::new([3, HEIGHT, WIDTH], [SIDE, SIDE]).mode(Mode::Same).plan(&device)?;
+    let mut plan = Convolution::new([3, HEIGHT, WIDTH], [SIDE, SIDE])
+        .mode(ConvolutionMode::Same)
+        .plan(&device)?;
     plan.set_filter(&kernel)?;
     let mut blurred = vec![0.0; plan.output_len()];
     plan.apply_into(&image, &mut blurred)?;

@@ -5,7 +5,7 @@
 
 use std::f64::consts::PI;
 
-use crossfft::{Complex64, Convolution, Device, Fft, Mode, Result, TrigType};
+use crossfft::{Complex64, Convolution, ConvolutionMode, Device, Fft, Result, TrigType};
 
 /// Even, for the periodic grid, and one less than a smooth number, for the walled one.
 const N: usize = 224;
@@ -17,7 +17,7 @@ fn eigenvalue(angle: f64) -> f64 {
 
 /// On a torus the solver is a circular convolution, whose filter is known by its spectrum.
 fn periodic(device: &Device, f: &[f64]) -> Result<Vec<f64>> {
-    let mut plan = Convolution::new([N, N], [N, N]).mode(Mode::Circular).plan(device)?;
+    let mut plan = Convolution::new([N, N], [N, N]).mode(ConvolutionMode::Circular).plan(device)?;
     let bins = plan.spectrum_shape()[1];
     let along = |k: usize| eigenvalue(2.0 * PI * k as f64 / N as f64);
     // The mean of `u` is free, and is set to zero.

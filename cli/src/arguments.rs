@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use crossfft::{Device, Engine, Mode, Norm, TrigType};
+use crossfft::{ConvolutionMode, Device, Engine, Norm, TrigType};
 use crossfft_conformance::Tier;
 
 /// Fourier transforms with NumPy's results, on the CPU, CUDA and OpenCL
@@ -128,7 +128,7 @@ pub struct Convolve {
     pub kernel: PathBuf,
     /// Which part of the result to keep
     #[arg(long, default_value = "full", value_parser = choice(&MODES))]
-    pub mode: Mode,
+    pub mode: ConvolutionMode,
     /// The axes to convolve along [default: all that both have; for a WAV, the last]
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
     pub axes: Option<Vec<isize>>,
@@ -189,11 +189,11 @@ const NORMS: [(&str, Norm); 4] = [
 ];
 const TYPES: [(&str, TrigType); 4] =
     [("1", TrigType::I), ("2", TrigType::II), ("3", TrigType::III), ("4", TrigType::IV)];
-const MODES: [(&str, Mode); 4] = [
-    ("full", Mode::Full),
-    ("same", Mode::Same),
-    ("valid", Mode::Valid),
-    ("circular", Mode::Circular),
+const MODES: [(&str, ConvolutionMode); 4] = [
+    ("full", ConvolutionMode::Full),
+    ("same", ConvolutionMode::Same),
+    ("valid", ConvolutionMode::Valid),
+    ("circular", ConvolutionMode::Circular),
 ];
 const TIERS: [(&str, Tier); 4] = [
     ("smoke", Tier::Smoke),

@@ -35,7 +35,9 @@ mod workspace;
 pub use array::{Input, Output};
 pub use backend::{DeviceInfo, DeviceKind, Effort, Engine, FftBackend};
 pub use buffer::{Buffer, View, ViewMut};
-pub use convolution::{BlockConvolution, BlockConvolver, Convolution, ConvolutionPlan, Mode};
+pub use convolution::{
+    BlockConvolution, BlockConvolver, Convolution, ConvolutionMode, ConvolutionPlan,
+};
 pub use element::{Element, Precision, Real};
 pub use error::{Error, Result};
 pub use fast_len::next_fast_len;

@@ -3,7 +3,7 @@
 #![no_main]
 
 use crossfft::cpu::Cpu;
-use crossfft::{BlockConvolution, Complex32, Convolution, Mode, Result, Stft};
+use crossfft::{BlockConvolution, Complex32, Convolution, ConvolutionMode, Result, Stft};
 
 /// Mostly small lengths, with some that take overlap-save and some that overflow.
 fn length(byte: u8) -> usize {
@@ -42,7 +42,12 @@ fn run(choice: u8, axis: isize, signal: &[usize], other: &[usize]) -> Result<()>
     let ones = |shape: &[usize]| vec![1.0f32; count(shape)];
     match (choice >> 1, other) {
         (mode @ ..4, _) => {
-            let mode = [Mode::Full, Mode::Same, Mode::Valid, Mode::Circular][usize::from(mode)];
+            let mode = [
+                ConvolutionMode::Full,
+                ConvolutionMode::Same,
+                ConvolutionMode::Valid,
+                ConvolutionMode::Circular,
+            ][usize::from(mode)];
             let builder = Convolution::new(signal, other).mode(mode).correlate(flag);
             let mut plan = if axis == 3 { builder } else { builder.axes([axis]) }.plan(&device)?;
             if small {

@@ -1,7 +1,8 @@
 //! The typed convolution plans, against the direct sum in double-double arithmetic.
 
 use crossfft_core::{
-    BlockConvolution, Buffer, Complex, Complex64, Convolution, Element, FftBackend, Mode, Real,
+    BlockConvolution, Buffer, Complex, Complex64, Convolution, ConvolutionMode, Element,
+    FftBackend, Real,
 };
 
 use super::failures::refused;
@@ -20,7 +21,7 @@ struct Spec {
     signal: Vec<usize>,
     filter: Vec<usize>,
     axes: Vec<usize>,
-    mode: Mode,
+    mode: ConvolutionMode,
     correlate: bool,
 }
 
@@ -29,14 +30,14 @@ fn spec(
     signal: &[usize],
     filter: &[usize],
     axes: &[usize],
-    mode: Mode,
+    mode: ConvolutionMode,
 ) -> Spec {
     let (signal, filter, axes) = (signal.to_vec(), filter.to_vec(), axes.to_vec());
     Spec { element, signal, filter, axes, mode, correlate: false }
 }
 
 pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
-    use Mode::{Circular, Full, Same, Valid};
+    use ConvolutionMode::{Circular, Full, Same, Valid};
     let correlation = |spec| Spec { correlate: true, ..spec };
     let chosen = [
         (Tier::Smoke, spec("f32", &[3, 50], &[1, 12], &[1], Same)),
@@ -97,13 +98,18 @@ impl Spec {
     fn drawn(element: &'static str, random: &mut Random, long: bool) -> Self {
         let (rank, mode) = (
             1 + random.below(if long { 2 } else { 3 }),
-            random.pick(&[Mode::Full, Mode::Same, Mode::Valid, Mode::Circular]),
+            random.pick(&[
+                ConvolutionMode::Full,
+                ConvolutionMode::Same,
+                ConvolutionMode::Valid,
+                ConvolutionMode::Circular,
+            ]),
         );
         let mut axes: Vec<_> = (0..rank).collect();
         random.shuffle(&mut axes);
         axes.truncate(1 + random.below(rank));
         let (mut signal, mut filter) = (vec![], vec![]);
-        let swapped = !long && mode != Mode::Circular && random.one_in(4);
+        let swapped = !long && mode != ConvolutionMode::Circular && random.one_in(4);
         for index in 0..rank {
             let n = if long && index == axes[0] {
                 4096 + random.below(2100)
@@ -122,8 +128,12 @@ impl Spec {
     }
 
     fn along_one_axis(&self) -> Self {
-        let mut spec =
-            Self { axes: vec![self.axes[0]], mode: Mode::Full, correlate: false, ..self.clone() };
+        let mut spec = Self {
+            axes: vec![self.axes[0]],
+            mode: ConvolutionMode::Full,
+            correlate: false,
+            ..self.clone()
+        };
         self.axes[1..].iter().for_each(|&axis| spec.filter[axis] = 1);
         spec
     }
@@ -133,9 +143,9 @@ impl Spec {
         let (n, m) = (self.signal[index], self.filter[index]);
         match self.mode {
             _ if !self.axes.contains(&index) => (0, if n == 1 { m } else { n }),
-            Mode::Full => (0, n + m - 1),
-            Mode::Same => ((m - 1) / 2, n),
-            Mode::Valid => (n.min(m) - 1, n.abs_diff(m) + 1),
+            ConvolutionMode::Full => (0, n + m - 1),
+            ConvolutionMode::Same => ((m - 1) / 2, n),
+            ConvolutionMode::Valid => (n.min(m) - 1, n.abs_diff(m) + 1),
             _ => (0, n),
         }
     }
@@ -158,8 +168,8 @@ impl Spec {
                     let (n, m, k) = (self.signal[i], self.filter[i], at[i] + self.kept(i).0);
                     (from[i], weight[i]) = match (self.mode, self.correlate) {
                         _ if !self.axes.contains(&i) => (k % n, k % m),
-                        (Mode::Circular, false) => ((k + n - tap[i]) % n, tap[i]),
-                        (Mode::Circular, true) => ((k + tap[i]) % n, tap[i]),
+                        (ConvolutionMode::Circular, false) => ((k + n - tap[i]) % n, tap[i]),
+                        (ConvolutionMode::Circular, true) => ((k + tap[i]) % n, tap[i]),
                         (_, false) => (k.wrapping_sub(tap[i]), tap[i]),
                         (_, true) => ((k + tap[i]).wrapping_sub(m - 1), tap[i]),
                     };
@@ -276,7 +286,7 @@ fn given_spectrum<B: FftBackend>(target: &Target<B>) -> Checked {
     let delay: Vec<_> =
         (0..=N / 2).map(bin).map(|w| Complex::new(w.re as f32, w.im as f32)).collect();
     [false, true].into_iter().try_fold(0.0, |worst: f64, correlate| {
-        let spec = Spec { correlate, ..spec("f32", &[N], &[N], &[0], Mode::Circular) };
+        let spec = Spec { correlate, ..spec("f32", &[N], &[N], &[0], ConvolutionMode::Circular) };
         let mut plan = spec.builder(target).plan::<f32, B>(&target.backend)?;
         ensure!(plan.spectrum_shape() == [delay.len()], "the shape is {:?}", plan.spectrum_shape());
         plan.set_spectrum(&delay)?;
@@ -301,12 +311,12 @@ fn refusals<B: FftBackend>(target: &Target<B>) -> Result<f64, Stop> {
         ("channels that differ", Convolution::new([3, 8], [2, 4]).axes([1]), &["[3, 8]", "[2, 4]"]),
         (
             "a long circular filter",
-            Convolution::new([8], [9]).mode(Mode::Circular),
+            Convolution::new([8], [9]).mode(ConvolutionMode::Circular),
             &["[8]", "[9]"],
         ),
         (
             "no valid part",
-            Convolution::new([3, 8], [4, 4]).mode(Mode::Valid),
+            Convolution::new([3, 8], [4, 4]).mode(ConvolutionMode::Valid),
             &["[3, 8]", "[4, 4]"],
         ),
         ("a result that overflows", Convolution::new([huge, 1], [1, huge]), &["overflows"]),
@@ -315,7 +325,7 @@ fn refusals<B: FftBackend>(target: &Target<B>) -> Result<f64, Stop> {
     for (what, builder, values) in wrong {
         refused(what, builder.plan::<f32, B>(&target.backend), values)?;
     }
-    let mut plan = spec("f32", &[3, 50], &[1, 12], &[1], Mode::Full)
+    let mut plan = spec("f32", &[3, 50], &[1, 12], &[1], ConvolutionMode::Full)
         .builder(target)
         .plan::<f32, B>(&target.backend)?;
     let (mut signal, mut output) = ([1.0; 150], [5.0; 183]);

@@ -15,7 +15,7 @@ use crate::{Effort, Element, Engine, Error, FftBackend, Real, Result};
 /// in lower case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Mode {
+pub enum ConvolutionMode {
     /// All `n + m - 1` samples.
     #[default]
     Full,
@@ -27,7 +27,7 @@ pub enum Mode {
     Circular,
 }
 
-impl fmt::Display for Mode {
+impl fmt::Display for ConvolutionMode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Full => "full",
@@ -38,7 +38,7 @@ impl fmt::Display for Mode {
     }
 }
 
-impl FromStr for Mode {
+impl FromStr for ConvolutionMode {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -61,7 +61,7 @@ pub struct Convolution {
     signal: Vec<usize>,
     filter: Vec<usize>,
     axes: Option<Vec<isize>>,
-    mode: Mode,
+    mode: ConvolutionMode,
     correlate: bool,
     options: PlanOptions,
 }
@@ -73,7 +73,7 @@ impl Convolution {
             signal: signal_shape.as_ref().to_vec(),
             filter: filter_shape.as_ref().to_vec(),
             axes: None,
-            mode: Mode::Full,
+            mode: ConvolutionMode::Full,
             correlate: false,
             options: PlanOptions::default(),
         }
@@ -86,7 +86,7 @@ impl Convolution {
     }
 
     /// Sets which part of the result is kept.
-    pub fn mode(mut self, mode: Mode) -> Self {
+    pub fn mode(mut self, mode: ConvolutionMode) -> Self {
         self.mode = mode;
         self
     }

@@ -8,7 +8,7 @@
 //! result. The blocks are a batch dimension whose input overlaps, and one that hangs over either
 //! end of the signal is a problem of its own.
 
-use super::Mode;
+use super::ConvolutionMode;
 use super::shapes::{Packed, Shapes};
 use crate::compose::{Composition, Location};
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Problem, Scaling};
@@ -77,7 +77,7 @@ impl Axis {
 pub(super) struct Geometry {
     precision: Precision,
     domain: Domain,
-    mode: Mode,
+    mode: ConvolutionMode,
     correlate: bool,
     along: Vec<Axis>,
     pub(super) shapes: Shapes,
@@ -91,12 +91,12 @@ pub(super) struct Geometry {
 impl Geometry {
     pub(super) fn new(
         mut shapes: Shapes,
-        mode: Mode,
+        mode: ConvolutionMode,
         correlate: bool,
         (precision, domain): (Precision, Domain),
     ) -> Result<Self> {
         check_mode(&shapes, mode)?;
-        if mode != Mode::Circular {
+        if mode != ConvolutionMode::Circular {
             // One tap only scales, so an axis that has one is a batch dimension.
             let last = shapes.axes.last().copied();
             shapes.axes.retain(|&index| shapes.filter[index] > 1);
@@ -106,14 +106,17 @@ impl Geometry {
         let axis = |&index: &usize| {
             let (n, m) = (shapes.signal[index], shapes.filter[index]);
             let (first, kept) = match mode {
-                Mode::Full => (0, n + m - 1),
-                Mode::Same => ((m - 1) / 2, n),
-                Mode::Valid => (n.min(m) - 1, n.abs_diff(m) + 1),
-                Mode::Circular => (0, n),
+                ConvolutionMode::Full => (0, n + m - 1),
+                ConvolutionMode::Same => ((m - 1) / 2, n),
+                ConvolutionMode::Valid => (n.min(m) - 1, n.abs_diff(m) + 1),
+                ConvolutionMode::Circular => (0, n),
             };
             let least = (first + kept).max(n + m - 1 - first).max(m);
-            let len =
-                if mode == Mode::Circular { n } else { padded_len(least, halved == Some(index)) };
+            let len = if mode == ConvolutionMode::Circular {
+                n
+            } else {
+                padded_len(least, halved == Some(index))
+            };
             Axis { index, samples: n, taps: m, first, kept, len, blocked: false }
         };
         let mut along: Vec<_> = shapes.axes.iter().map(axis).collect();
@@ -121,7 +124,7 @@ impl Geometry {
             |axis: &Axis| (FILTERS_PER_BLOCK * axis.taps).next_power_of_two().max(MIN_BLOCK);
         if let Some(longest) = along.iter_mut().max_by_key(|axis| axis.samples / block(axis))
             && longest.samples / block(longest) >= MIN_BLOCKS
-            && mode != Mode::Circular
+            && mode != ConvolutionMode::Circular
         {
             (longest.len, longest.blocked) = (block(longest), true);
         }
@@ -159,7 +162,7 @@ impl Geometry {
             )));
         }
         let mut steps = Composition::new(*precision);
-        if placement == Placement::OutOfPlace || self.mode == Mode::Circular {
+        if placement == Placement::OutOfPlace || self.mode == ConvolutionMode::Circular {
             self.convolve(&mut steps, placement, Location::OUTPUT)?;
         } else {
             // Neither padding nor overlapping blocks can work in place.
@@ -191,7 +194,11 @@ impl Geometry {
         };
         // A correlation's lag 0 is sample `m - 1` of the convolution with the reversed filter.
         let dim = |axis: &Axis, zeros, read, first: usize, written| {
-            let lag = if self.correlate && self.mode != Mode::Circular { axis.taps - 1 } else { 0 };
+            let lag = if self.correlate && self.mode != ConvolutionMode::Circular {
+                axis.taps - 1
+            } else {
+                0
+            };
             Dim::new(axis.len, signal.strides[axis.index], output.strides[axis.index])
                 .with_factor_stride(spectrum.strides[axis.index])
                 .with_input_range(zeros, read)
@@ -272,15 +279,15 @@ impl Geometry {
     }
 }
 
-fn check_mode(shapes: &Shapes, mode: Mode) -> Result<()> {
+fn check_mode(shapes: &Shapes, mode: ConvolutionMode) -> Result<()> {
     let Shapes { signal, filter, axes } = shapes;
     let longer =
         |a: &[usize], b: &[usize], least| axes.iter().any(|&i| a[i] > b[i] && b[i] >= least);
     let rule = match mode {
-        Mode::Circular if longer(filter, signal, 1) => {
+        ConvolutionMode::Circular if longer(filter, signal, 1) => {
             "the filter cannot be longer than the signal"
         }
-        Mode::Valid if longer(filter, signal, 2) && longer(signal, filter, 2) => {
+        ConvolutionMode::Valid if longer(filter, signal, 2) && longer(signal, filter, 2) => {
             "one operand must be at least as long as the other along every axis"
         }
         _ => return Ok(()),
@@ -305,7 +312,7 @@ fn padded_len(least: usize, halved: bool) -> usize {
 mod tests {
     use super::*;
 
-    fn problems(signal: &[usize], filter: &[usize], mode: Mode) -> Vec<String> {
+    fn problems(signal: &[usize], filter: &[usize], mode: ConvolutionMode) -> Vec<String> {
         let shapes = Shapes::new(signal, filter, None).unwrap();
         let geometry =
             Geometry::new(shapes, mode, false, (Precision::Single, Domain::Real)).unwrap();
@@ -317,11 +324,11 @@ mod tests {
     #[test]
     fn padding_and_cropping_are_ranges_of_one_problem() {
         assert_eq!(
-            problems(&[8, 1000], &[25], Mode::Full),
+            problems(&[8, 1000], &[25], ConvolutionMode::Full),
             ["rconv:f32:8/1000/1024:1024/1/1/1@i0+1000:scaled"]
         );
         assert_eq!(
-            problems(&[1024], &[25], Mode::Valid),
+            problems(&[1024], &[25], ConvolutionMode::Valid),
             ["rconv:f32::1024/1/1/1@o24+1000:scaled"]
         );
     }
@@ -333,6 +340,6 @@ mod tests {
             "rconv:f32:999/1000/1000:1024/1/1/1@o24+1000:scaled",
             "rconv:f32::1024/1/1/1@i0+24@o24+24:scaled",
         ];
-        assert_eq!(problems(&[1_000_000], &[25], Mode::Full), expected);
+        assert_eq!(problems(&[1_000_000], &[25], ConvolutionMode::Full), expected);
     }
 }

@@ -8,5 +8,5 @@ mod plan;
 mod shapes;
 
 pub use block::{BlockConvolution, BlockConvolver};
-pub use builder::{Convolution, Mode};
+pub use builder::{Convolution, ConvolutionMode};
 pub use plan::ConvolutionPlan;

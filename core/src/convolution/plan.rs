@@ -54,8 +54,8 @@ impl<E: Element, B: FftBackend> ConvolutionPlan<E, B> {
 
     /// Sets or replaces the filter by giving its spectrum, of
     /// [`spectrum_shape`](Self::spectrum_shape): its unscaled forward transform along
-    /// [`axes`](Self::axes), padded with zeros to [`lengths`](Self::lengths). In
-    /// [circular](crate::Mode::Circular) mode the lengths are the signal's, and any spectrum will do.
+    /// [`axes`](Self::axes), padded with zeros to [`lengths`](Self::lengths). In circular mode
+    /// the lengths are the signal's, and any spectrum will do.
     pub fn set_spectrum(
         &mut self,
         spectrum: &(impl Input<Complex<E::Real>, B> + ?Sized),
