@@ -30,6 +30,8 @@
 //! | `ndarray` | Transforms of `ndarray` views |
 
 mod device;
+#[cfg(feature = "mpi")]
+pub mod distributed;
 pub mod interop;
 #[cfg(doctest)]
 mod manual;

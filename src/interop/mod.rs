@@ -4,6 +4,9 @@
 //! that backend take as it is. The functions here carry such a view to plans on a [`Device`] that
 //! was made from the same backend handle, and back. None of them copies any data.
 
+#[cfg(feature = "mpi")]
+pub mod mpi_0_8;
+
 #[cfg(feature = "ndarray")]
 pub use crossfft_core::interop::ndarray_0_17;
 use crossfft_core::{Element, Error, Result};
