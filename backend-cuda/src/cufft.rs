@@ -40,6 +40,12 @@ impl CufftPlan {
                 return Err(Error::Unsupported(format!("cuFFT has no {kind} in {precision}")));
             }
         };
+        // cuFFT may work on the host for a long time before it finds a size impossible.
+        let info = &device.context().info;
+        let least = call.lengths.iter().product::<usize>() * call.precision.bytes();
+        if least as u64 > info.memory_bytes {
+            return Err(Error::OutOfMemory { bytes: least as u128, device: info.id.clone() });
+        }
         let stream = device.enter()?;
         let mut handle = 0;
         // SAFETY: the library is there, and the pointer is to a local.

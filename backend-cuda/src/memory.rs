@@ -117,8 +117,10 @@ impl Drop for CudaMemory {
                 .enter()
                 .and_then(|stream| unsafe { call!(cuMemFreeAsync(self.address, stream)) }),
             Release::WhenIdle(context) => {
-                // SAFETY: the memory came from `cuMemAlloc`, so this call waits for the device.
-                context.bind().and_then(|()| unsafe { call!(cuMemFree_v2(self.address)) })
+                // SAFETY: once the context is idle, nothing is using the memory.
+                context.bind().and_then(|()| unsafe {
+                    call!(cuCtxSynchronize()).and_then(|()| call!(cuMemFree_v2(self.address)))
+                })
             }
         };
     }

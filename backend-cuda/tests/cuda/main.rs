@@ -113,10 +113,17 @@ fn assert_close<E: crossfft_core::Element>(actual: &[E], expected: &[E]) {
 }
 
 fn main() -> ExitCode {
+    // The tests store a measured winner, which must neither reach the user's plans nor be there already.
+    let folder = std::env::temp_dir().join(format!("crossfft-cuda-{}", std::process::id()));
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("CROSSFFT_CACHE_DIR", &folder) };
     let mut arguments = Arguments::from_args();
     // Unloading a kernel waits for the whole device, which would spoil another test's capture.
     arguments.test_threads = Some(1);
     let trials =
         [compile::trials, handles::trials, engines::trials, interop::trials, sparse::trials];
-    libtest_mimic::run(&arguments, trials.iter().flat_map(|list| list()).collect()).exit_code()
+    let conclusion =
+        libtest_mimic::run(&arguments, trials.iter().flat_map(|list| list()).collect());
+    let _ = std::fs::remove_dir_all(folder);
+    conclusion.exit_code()
 }

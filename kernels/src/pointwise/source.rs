@@ -46,7 +46,7 @@ impl Indexing {
 }
 
 const CUDA: &str = "\
-#define KERNEL extern \"C\" __global__ void __launch_bounds__(THREADS)
+#define KERNEL extern \"C\" __global__ void __launch_bounds__(THREADS, RESIDENT)
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define POINTER(p) char *p
@@ -91,6 +91,8 @@ pub(super) fn kernel(
     define("HYPOT", if single && dialect == Dialect::Cuda { &"hypotf" } else { &"hypot" });
     define("DENSE", &u8::from(dense));
     define("THREADS", &threads);
+    // Left alone, the compiler spends so many registers on indices that too few loads are in flight.
+    define("RESIDENT", &if single { 4 } else { 3 });
     define("UNROLL", &indexing.unroll(precision));
     define("FORM_REAL", &(Form::Real as u8));
     define("FORM_INTERLEAVED", &(Form::Interleaved as u8));
