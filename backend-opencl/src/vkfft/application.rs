@@ -2,16 +2,13 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
-use std::sync::{Mutex, PoisonError};
 
 use crossfft_core::backend::RawView;
 use crossfft_core::problem::Kind;
 use crossfft_core::{Error, Precision, Result};
 
+use super::loader::{CEILING, Ceiling};
 use crate::objects::{Buffer, Queue};
-
-/// VkFFT sets and restores the process's locale while it writes source.
-static PLANNING: Mutex<()> = Mutex::new(());
 
 /// From here on, data has 64-bit indices. Below it, offsets of up to 8 GiB leave room in 32 bits.
 const WIDE_BYTES: u64 = 1 << 32;
@@ -101,9 +98,9 @@ pub(super) struct Application {
 unsafe impl Send for Application {}
 
 impl Application {
-    pub(super) fn new(queue: &Queue, description: &Description) -> Result<Self> {
+    pub(super) fn new(queue: &Queue, description: &Description, ceiling: Ceiling) -> Result<Self> {
         let (device, context, mut handle) = (queue.device()?, queue.context()?, ptr::null_mut());
-        let _alone = PLANNING.lock().unwrap_or_else(PoisonError::into_inner);
+        CEILING.set(ceiling);
         let (device, context) = (device.as_raw(), context.as_raw());
         // SAFETY: the queue, which the result keeps, keeps its device and its context alive.
         let status = unsafe {

@@ -15,6 +15,10 @@ use crossfft_kernels::vendor::{Call, Library, RealCalls};
 use crate::OpenCl;
 use crate::objects::{Buffer, Queue};
 use application::{Application, Description};
+use loader::Ceiling;
+
+/// CPU drivers offer a MiB or more, and the kernels that fill that overflow their threads' stacks.
+const CPU_LOCAL_BYTES: usize = 64 << 10;
 
 type View<'a> = RawView<'a, Buffer<u8>>;
 
@@ -28,16 +32,21 @@ pub(crate) fn library() -> Result<Library> {
 impl Plan {
     /// VkFFT allocates its own scratch memory, so it needs no workspace.
     pub(crate) fn new(device: &OpenCl, call: &Call) -> Result<(Self, usize)> {
-        defects::check(call, application::version(), &device.0.limits)?;
+        let limits = &device.0.limits;
+        let most = if limits.is_gpu { usize::MAX } else { CPU_LOCAL_BYTES };
+        let ceiling =
+            Ceiling { local_bytes: limits.shared_bytes.min(most), work_items: limits.max_threads };
+        defects::check(call, application::version(), limits)?;
         let Call { kind, precision, ref lengths, batch, in_place, .. } = *call;
         let description = Description::new(kind, precision, lengths, batch, in_place)?;
-        let application =
-            Application::new(device.queue(), &description).map_err(|error| match error {
+        let application = Application::new(device.queue(), &description, ceiling).map_err(
+            |error| match error {
                 Error::Unsupported(why) => {
                     Error::Unsupported(format!("{kind} of {lengths:?}: {why}"))
                 }
                 other => other,
-            })?;
+            },
+        )?;
         Ok((Self(application), 0))
     }
 
@@ -69,7 +78,7 @@ impl PlainVkFft {
     ) -> Result<Self> {
         let mut description = Description::new(kind, precision, lengths, batch, false)?;
         description.is_plain = true;
-        Application::new(queue, &description).map(Self)
+        Application::new(queue, &description, Ceiling::NONE).map(Self)
     }
 
     /// Queues one run.

@@ -21,6 +21,16 @@
 #define clReleaseProgram crossfft_clReleaseProgram
 #define clSetKernelArg crossfft_clSetKernelArg
 
+/* VkFFT 1.2 sets the whole process's locale while it writes numbers into source. `initialize`
+ * sets one thread's instead, so that plans can be made side by side. */
+#include <locale.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+#ifndef _WIN32
+#define setlocale(category, name) "C"
+#endif
+
 #define CL_TARGET_OPENCL_VERSION 120
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
@@ -56,6 +66,24 @@ typedef struct {
     cl_mem buffer;
     cl_mem other;
 } Handle;
+
+static VkFFTResult initialize(VkFFTApplication *application, VkFFTConfiguration config) {
+#ifdef _WIN32
+    const int previous = _configthreadlocale(_ENABLE_PER_THREAD_LOCALE);
+    const VkFFTResult status = initializeVkFFT(application, config);
+    _configthreadlocale(previous);
+#else
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (plain == (locale_t)0) {
+        return VKFFT_ERROR_MALLOC_FAILED;
+    }
+    const locale_t previous = uselocale(plain);
+    const VkFFTResult status = initializeVkFFT(application, config);
+    uselocale(previous);
+    freelocale(plain);
+#endif
+    return status;
+}
 
 int crossfft_vkfft_version(void) { return VkFFTGetVersion(); }
 
@@ -102,7 +130,7 @@ int crossfft_vkfft_create(const Description *description, cl_device_id device, c
     }
 
     /* On failure VkFFT releases what it has made. */
-    const VkFFTResult status = initializeVkFFT(&handle->application, config);
+    const VkFFTResult status = initialize(&handle->application, config);
     if (status == VKFFT_SUCCESS) {
         *result = handle;
     } else {

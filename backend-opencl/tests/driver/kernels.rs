@@ -1,7 +1,8 @@
 //! The conformance suite's problems on the kernels that other devices would get: a large GPU, and
 //! a small one. `.ci/oclgrind` runs the same tests in a simulator that sees races.
 //!
-//! `CROSSFFT_TIER=standard` adds the larger problems, and `CROSSFFT_REPLAY` runs only that one.
+//! `CROSSFFT_TIER=standard` adds the larger problems and VkFFT, and
+//! `CROSSFFT_REPLAY` runs only that one.
 
 use std::env;
 
@@ -16,12 +17,17 @@ pub fn trials(device: &OpenCl) -> Result<Vec<Trial>> {
     let large = Restrictions::new().as_gpu();
     let small = large.local_memory(16 << 10).work_items(64).without_f64();
     let standard = env::var("CROSSFFT_TIER").is_ok_and(|tier| tier != "smoke");
-    let mut options = PlanOptions::default();
-    options.engine = Engine::Generated;
+    let mut targets =
+        vec![("large-gpu", large, Engine::Generated), ("small-gpu", small, Engine::Generated)];
+    if cfg!(feature = "vkfft") && standard {
+        targets.push(("vkfft-as-on-a-gpu", large, Engine::Vendor));
+    }
 
     let mut trials = Vec::new();
-    for (name, restrictions) in [("large-gpu", large), ("small-gpu", small)] {
-        let suite = Suite::new(&device.restricted(restrictions)?).options(options.clone());
+    for (name, restrictions, engine) in targets {
+        let mut options = PlanOptions::default();
+        options.engine = engine;
+        let suite = Suite::new(&device.restricted(restrictions)?).options(options);
         let cases = match env::var("CROSSFFT_REPLAY") {
             Ok(problem) => vec![suite.replay(&problem)?],
             Err(_) if standard => suite.cases(),
