@@ -41,7 +41,7 @@ fn run(choice: u8, axis: isize, signal: &[usize], other: &[usize]) -> Result<()>
     let (device, flag) = (Cpu::with_threads(1)?, choice & 1 == 1);
     let ones = |shape: &[usize]| vec![1.0f32; count(shape)];
     match (choice >> 1, other) {
-        (mode @ ..4, _) => {
+        (mode @ ..=3, _) => {
             let mode = [
                 ConvolutionMode::Full,
                 ConvolutionMode::Same,

@@ -1,10 +1,11 @@
-//! Two processes write one entry of the kernel cache at once, and are killed while they do.
+//! Two processes write one entry of the kernel cache, and the tuning file, at once, and are killed
+//! while they do.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crossfft_kernels::cache;
+use crossfft_kernels::{cache, tuning};
 
 /// Tells this test, when it is started by itself, which part to play.
 const PART: &str = "CROSSFFT_TEST_PART";
@@ -16,21 +17,38 @@ fn value(byte: u8) -> Vec<u8> {
 }
 
 #[test]
-fn the_next_process_reads_a_whole_value() {
+fn the_next_process_reads_whole_files() {
     match std::env::var(PART).as_deref() {
-        // If the parent dies, printing fails and ends this.
-        Ok("write") => (0..=u8::MAX).cycle().for_each(|byte| {
-            cache::store(KEY, &value(byte));
-            println!("stored");
-        }),
-        Ok(_) => assert!(cache::load(KEY).is_some_and(|found| found == value(found[0]))),
+        Ok("write") => write(),
+        Ok(writers) => read(writers.parse().unwrap()),
         Err(_) => direct(),
     }
 }
 
+/// Goes on until it is killed or, should the parent die, until printing fails.
+fn write() {
+    let id = std::process::id();
+    let winner = cache::folder().unwrap().join(format!("winner-{id}"));
+    for byte in (0..=u8::MAX).cycle() {
+        cache::store(KEY, &value(byte));
+        let text = format!("crossfft tuning 1\ndevice\tauto\tproblem-{}\t{id}\n", byte % 4);
+        std::fs::write(&winner, text).unwrap();
+        tuning::import(&winner).unwrap();
+        println!("stored");
+    }
+}
+
+/// Every writer so far stored its first winner before it was killed.
+fn read(writers: usize) {
+    assert!(cache::load(KEY).is_some_and(|found| found == value(found[0])));
+    let path = cache::folder().unwrap().join("tuning-1.txt");
+    assert_eq!(std::fs::read_to_string(&path).unwrap().matches("problem-0").count(), writers);
+    tuning::import(path).unwrap();
+}
+
 fn direct() {
     let folder = format!("{}/killed-writers-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
-    let start = |part| {
+    let start = |part: &str| {
         let mut child = Command::new(std::env::current_exe().unwrap());
         child.arg("--nocapture").env(PART, part).env("CROSSFFT_CACHE_DIR", &folder);
         child.stdout(Stdio::piped()).spawn().unwrap()
@@ -46,7 +64,8 @@ fn direct() {
             writer.kill().unwrap();
             writer.wait().unwrap();
         }
-        assert!(start("read").wait_with_output().unwrap().status.success(), "round {round}");
+        let reader = start(&(2 * round + 2).to_string());
+        assert!(reader.wait_with_output().unwrap().status.success(), "round {round}");
     }
     std::fs::remove_dir_all(folder).unwrap();
 }
