@@ -12,3 +12,8 @@ pages! {
     conventions: "docs/conventions.md",
     signal: "docs/signal.md",
 }
+
+#[cfg(feature = "cuda")]
+pages! {
+    cuda: "docs/cuda.md",
+}
