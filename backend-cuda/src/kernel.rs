@@ -85,6 +85,12 @@ impl CudaKernel {
                 call!(cuFuncSetAttribute(loaded.function, most, kernel.shared_bytes as i32))
             }?;
         }
+        if let Some(percent) = kernel.shared_percent {
+            let part =
+                sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
+            // SAFETY: as above.
+            unsafe { call!(cuFuncSetAttribute(loaded.function, part, percent.into())) }?;
+        }
         Ok(loaded)
     }
 

@@ -11,6 +11,9 @@ pub struct Kernel {
     pub threads: usize,
     /// The dynamic shared memory to launch with on CUDA. OpenCL source declares its own.
     pub shared_bytes: usize,
+    /// The part of a compute unit's shared memory, in percent, that CUDA should keep for groups.
+    /// The rest serves as cache. `None` leaves that to the driver.
+    pub shared_percent: Option<u8>,
     /// The groups in a cluster. CUDA source declares this itself, so a plain launch is enough.
     pub cluster: usize,
 }

@@ -33,14 +33,24 @@ const LONGEST_AXIS: usize = 1 << 40;
 /// The schedules, and the tiles of each pass, that measuring tries.
 const MEASURED: (usize, usize) = (3, 4);
 
-/// The recipe that the cost model expects to be fastest.
+/// The recipe that the cost model expects to be fastest. It needs each operand to be aligned to the
+/// size of its elements.
 ///
 /// # Errors
 /// [`Error::Unsupported`] for a problem that has no generated kernels on this device, and
 /// [`Error::OutOfMemory`] if the host cannot hold its tables.
 pub fn recipe(problem: &Problem, limits: &Limits) -> Result<Recipe> {
     let plan = &plans(problem, limits)?[0];
-    assemble(problem, plan, &plan.choices, limits)
+    let choices: Vec<_> =
+        plan.passes.passes.iter().flat_map(|pass| tile::choices(pass, limits, 1)).collect();
+    assemble(problem, plan, &choices, limits)
+}
+
+/// [`recipe`], for complex operands that are aligned only as a real number is.
+pub(crate) fn unaligned_recipe(problem: &Problem, limits: &Limits) -> Result<Recipe> {
+    let mut recipe = recipe(problem, limits)?;
+    recipe.kernels.iter_mut().for_each(|kernel| kernel.source.insert_str(0, "#define UNALIGNED\n"));
+    Ok(recipe)
 }
 
 /// The recipes that are worth timing, each with a label that says what it does. The first is
@@ -67,9 +77,10 @@ pub fn candidate(problem: &Problem, limits: &Limits, label: &str) -> Result<Opti
 fn labelled(problem: &Problem, limits: &Limits) -> Result<Vec<(String, Plan, Vec<Choice>)>> {
     let mut all: Vec<(String, _, _)> = Vec::new();
     for plan in plans(problem, limits)?.into_iter().take(MEASURED.0) {
-        let ranked: Vec<_> =
-            plan.passes.passes.iter().map(|pass| tile::choices(pass, limits, MEASURED.1)).collect();
-        for rank in 0..MEASURED.1 {
+        let ranked =
+            |pass| [1, MEASURED.1].map(|count| tile::choices(pass, limits, count)).concat();
+        let ranked: Vec<_> = plan.passes.passes.iter().map(ranked).collect();
+        for rank in 0..=MEASURED.1 {
             let choices: Vec<_> = ranked.iter().map(|c| c[rank.min(c.len() - 1)].clone()).collect();
             let tiles: Vec<_> = choices.iter().map(|choice| choice.tile.to_string()).collect();
             let label = format!("{}:{}", plan.schedule, tiles.join(";")).replace(' ', "_");
@@ -99,8 +110,7 @@ fn plans(problem: &Problem, limits: &Limits) -> Result<Vec<Plan>> {
 fn assemble(problem: &Problem, plan: &Plan, choices: &[Choice], limits: &Limits) -> Result<Recipe> {
     let mut recipe = Recipe { workspace_bytes: plan.passes.workspace_bytes, ..Recipe::default() };
     let mut tables = Tables::new(problem.precision());
-    let tiles: Vec<_> = choices.iter().map(|choice| choice.laid_out(limits)).collect();
-    for (index, (Choice { pass, .. }, tile)) in choices.iter().zip(&tiles).enumerate() {
+    for (index, Choice { pass, tile, .. }) in choices.iter().enumerate() {
         recipe.kernels.push(emit::kernel(pass, tile, index % 2 == 1, limits, &mut tables));
         let _ = writeln!(recipe.explanation, "{}", describe(pass, tile));
     }
@@ -109,7 +119,7 @@ fn assemble(problem: &Problem, plan: &Plan, choices: &[Choice], limits: &Limits)
     let items = if choices[0].pass.open { problem.batch()[0].len } else { 1 };
     for first in (0..items).step_by(plan.passes.chunk) {
         let count = plan.passes.chunk.min(items - first);
-        for (kernel, (Choice { pass, .. }, tile)) in choices.iter().zip(&tiles).enumerate() {
+        for (kernel, Choice { pass, tile, .. }) in choices.iter().enumerate() {
             let lines = pass.lines() / items * count;
             let groups = lines.div_ceil(tile.lines()) * tile.cluster;
             if groups > i32::MAX as usize {

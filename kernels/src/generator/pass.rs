@@ -113,8 +113,6 @@ pub(super) enum Memory {
 pub(super) enum Element {
     Real,
     Complex,
-    /// Complex, but aligned only as a real number is: the spectrum of a real array, in place.
-    LooseComplex,
     /// Two real arrays.
     Split,
 }

@@ -102,5 +102,5 @@ pub(super) fn kernel(
     }
     source += if dialect == Dialect::Cuda { CUDA } else { OPENCL };
     source += include_str!("kernel.c");
-    Kernel { name, source, threads, shared_bytes: 0, cluster: 1 }
+    Kernel { name, source, threads, shared_bytes: 0, shared_percent: None, cluster: 1 }
 }

@@ -105,7 +105,7 @@ mod tests {
 
     fn kernel(id: usize) -> Kernel {
         let (name, source) = ("k".into(), id.to_string());
-        Kernel { name, source, threads: 1, shared_bytes: 0, cluster: 1 }
+        Kernel { name, source, threads: 1, shared_bytes: 0, shared_percent: None, cluster: 1 }
     }
 
     #[test]

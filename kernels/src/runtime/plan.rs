@@ -3,12 +3,13 @@
 use std::fmt;
 
 use crossfft_core::backend::{Operands, PlanInfo, PlanOptions, RawView};
-use crossfft_core::problem::{Kind, Problem};
+use crossfft_core::problem::{Domain, Kind, Problem};
 use crossfft_core::{Effort, Engine, Error, Precision, Result};
 
 use super::choice::{self, Choice};
 use super::program::Bound;
 use super::{Driver, measure};
+use crate::generator::unaligned_recipe;
 use crate::vendor;
 
 /// Everything needed to run one problem on one queue of a [`Driver`].
@@ -16,9 +17,9 @@ pub struct GpuPlan<D: Driver> {
     bound: Bound<D>,
     problem: Problem,
     info: PlanInfo,
-    /// The alignment that `bound` needs of the input and of the output.
-    alignment: [usize; 2],
-    /// For operands that lack it: a plan that stages them, with a workspace of its own. It is made
+    /// The alignment that `bound` needs of the input, the output and the factor.
+    alignment: [usize; 3],
+    /// For operands that lack it: a slower plan, with a workspace of its own. It is made
     /// on first use, so that aligned callers do not pay for it.
     unaligned: Option<(Bound<D>, D::Memory)>,
 }
@@ -31,7 +32,7 @@ impl<D: Driver> GpuPlan<D> {
         }
         if let Kind::Pointwise(_) = problem.kind() {
             let info = PlanInfo::new(Engine::Generated, format!("one pointwise kernel: {problem}"));
-            return Ok(Self::assemble(Bound::pointwise(driver, problem)?, problem, info, [1; 2]));
+            return Ok(Self::assemble(Bound::pointwise(driver, problem)?, problem, info, [1; 3]));
         }
         let engine = options.engine;
         let winner = match measure::recall(driver, problem, engine) {
@@ -50,12 +51,20 @@ impl<D: Driver> GpuPlan<D> {
         Ok(match choice {
             Choice::Generated(recipe) => {
                 let info = PlanInfo::new(Engine::Generated, &recipe.explanation);
-                Self::assemble(Bound::generated(driver, recipe)?, problem, info, [1; 2])
+                let (kind, scalar) = (problem.kind(), problem.precision().bytes());
+                let size =
+                    |domain: Domain, split| if split { scalar } else { scalar * domain.parts() };
+                let alignment = [
+                    size(kind.input_domain(), problem.has_split_input()),
+                    size(kind.output_domain(), problem.has_split_output()),
+                    size(problem.factor_domain().unwrap_or(Domain::Real), false),
+                ];
+                Self::assemble(Bound::generated(driver, recipe)?, problem, info, alignment)
             }
             Choice::Vendor(lowering) => {
                 let info = PlanInfo::new(Engine::Vendor, lowering.to_string());
-                let alignment = lowering.alignment();
-                Self::assemble(Bound::vendor(driver, lowering)?, problem, info, alignment)
+                let [input, output] = lowering.alignment();
+                Self::assemble(Bound::vendor(driver, lowering)?, problem, info, [input, output, 1])
             }
         })
     }
@@ -64,7 +73,7 @@ impl<D: Driver> GpuPlan<D> {
         bound: Bound<D>,
         problem: &Problem,
         mut info: PlanInfo,
-        alignment: [usize; 2],
+        alignment: [usize; 3],
     ) -> Self {
         info.workspace_bytes = bound.workspace_bytes;
         info.table_bytes = bound.table_bytes();
@@ -88,8 +97,11 @@ impl<D: Driver> GpuPlan<D> {
     /// As for that method.
     #[inline]
     pub unsafe fn execute(&mut self, driver: &D, operands: &Operands<'_, D::Memory>) -> Result<()> {
-        let [input, output] = self.alignment;
-        if D::is_aligned(operands.input, input) && D::is_aligned(operands.output, output) {
+        let [input, output, factor] = self.alignment;
+        if D::is_aligned(operands.input, input)
+            && D::is_aligned(operands.output, output)
+            && operands.factor.is_none_or(|view| D::is_aligned(view, factor))
+        {
             // SAFETY: the caller's promise, and the alignment just checked.
             unsafe { self.bound.run(driver, operands) }
         } else {
@@ -107,15 +119,18 @@ impl<D: Driver> GpuPlan<D> {
         let (bound, workspace) = match &mut self.unaligned {
             Some(made) => made,
             none => {
-                let lowering = vendor::lower(&self.problem, &driver.vendor()?, false)?;
-                let bound = Bound::vendor(driver, lowering)?;
+                let bound = if self.info.engine == Engine::Generated {
+                    Bound::generated(driver, unaligned_recipe(&self.problem, driver.limits())?)?
+                } else {
+                    Bound::vendor(driver, vendor::lower(&self.problem, &driver.vendor()?, false)?)?
+                };
                 let workspace = driver.allocate(bound.workspace_bytes)?;
                 none.insert((bound, workspace))
             }
         };
         let mut operands = *operands;
         operands.workspace = Some(RawView::new(workspace, 0));
-        // SAFETY: the caller's promise; this program gives the library only its own workspace.
+        // SAFETY: the caller's promise; this program needs no more alignment than a real number has.
         unsafe { bound.run(driver, &operands) }
     }
 }

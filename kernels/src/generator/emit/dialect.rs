@@ -46,17 +46,13 @@ const HELPERS: &str = "INLINE real2 stretch(real2 v, real x, real y) { return pa
 INLINE real2 plus(real2 a, real2 b) { return pair(a.x + b.x, a.y + b.y); }
 INLINE real2 times(real2 a, real2 b) { return pair(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 INLINE real2 times_conjugate(real2 a, real2 b) { return pair(a.x * b.x + a.y * b.y, a.y * b.x - a.x * b.y); }
+#ifdef UNALIGNED
+INLINE real2 load(GLOBAL const real* p, wide i) { return pair(p[2 * i], p[2 * i + 1]); }
+INLINE void store(GLOBAL real* p, wide i, real2 v) { p[2 * i] = v.x; p[2 * i + 1] = v.y; }
+#else
 INLINE real2 load(GLOBAL const real* p, wide i) { return ((GLOBAL const real2*)p)[i]; }
 INLINE void store(GLOBAL real* p, wide i, real2 v) { ((GLOBAL real2*)p)[i] = v; }
-";
-
-/// Loads and stores of complex numbers that may be aligned only as a real number is.
-pub(super) const LOOSE_HELPERS: &str = "INLINE real2 load_loose(GLOBAL const real* p, wide i) {
-  return (size_t)p % sizeof(real2) ? pair(p[2 * i], p[2 * i + 1]) : load(p, i);
-}
-INLINE void store_loose(GLOBAL real* p, wide i, real2 v) {
-  if ((size_t)p % sizeof(real2)) { p[2 * i] = v.x; p[2 * i + 1] = v.y; } else store(p, i, v);
-}
+#endif
 ";
 
 pub(super) fn words(dialect: Dialect) -> &'static Words {

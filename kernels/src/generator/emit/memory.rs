@@ -60,7 +60,6 @@ impl Emitter<'_> {
             (Memory::Table(_), _) => format!("tables[{offset}]"),
             (_, Element::Real) => format!("pair({name}[{offset}], 0)"),
             (_, Element::Complex) => format!("load({name}, {offset})"),
-            (_, Element::LooseComplex) => format!("load_loose({name}, {offset})"),
             (_, Element::Split) => format!("pair({name}[{offset}], {name}_imag[{offset}])"),
         };
         let known =
@@ -78,7 +77,6 @@ impl Emitter<'_> {
         let statement = match array.access.element {
             Element::Real => format!("{name}[{offset}] = {value}.x;"),
             Element::Complex => format!("store({name}, {offset}, {value});"),
-            Element::LooseComplex => format!("store_loose({name}, {offset}, {value});"),
             Element::Split => {
                 format!("{{ {name}[{offset}] = {value}.x; {name}_imag[{offset}] = {value}.y; }}")
             }

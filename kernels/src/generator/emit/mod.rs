@@ -130,9 +130,6 @@ pub(super) fn kernel(
     }
 
     let mut source = format!("// {tile}\n{}", dialect::prelude(limits.dialect, pass.precision));
-    if pointers(pass).iter().any(|pointer| pointer.access.element == Element::LooseComplex) {
-        source += dialect::LOOSE_HELPERS;
-    }
     if tile.cluster > 1 {
         source += &dialect::cluster_helpers(pass.precision);
     }
@@ -142,6 +139,7 @@ pub(super) fn kernel(
         source: format!("{source}\n{}{header}{body}}}\n", emitter.functions),
         threads: tile.threads,
         shared_bytes: tile.shared_bytes(),
+        shared_percent: tile.shared_percent(limits),
         cluster: tile.cluster,
     }
 }

@@ -46,11 +46,9 @@ fn operand(problem: &Problem, slot: Slot) -> (Home, Need) {
         Slot::Input => (|dim| dim.input, kind.input_domain(), problem.has_split_input()),
         _ => (|dim| dim.output, kind.output_domain(), problem.has_split_output()),
     };
-    let mixed = kind.input_domain() != kind.output_domain();
     let element = match domain {
         Domain::Real => Element::Real,
         _ if split => Element::Split,
-        _ if mixed && problem.placement() == Placement::InPlace => Element::LooseComplex,
         _ => Element::Complex,
     };
     let (strides, extents) = problem.dims().map(side).map(|s| (s.stride, s.extent)).unzip();

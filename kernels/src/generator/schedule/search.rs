@@ -9,17 +9,16 @@ use crate::Limits;
 use crate::generator::bluestein;
 use crate::generator::integers::{divisors, small_factors};
 use crate::generator::pass::{Flow, Pass};
-use crate::generator::tile::{Choice, LAUNCH_CYCLES, choices, floor, largest_prime};
+use crate::generator::tile::{LAUNCH_CYCLES, estimate, floor, largest_prime};
 
 /// The most axes in one pass.
 const MOST_JOINED: usize = 3;
 
-/// A schedule, with the best tile for each of its passes.
+/// A schedule that the device can run.
 #[derive(Clone, Debug)]
 pub(in crate::generator) struct Plan {
     pub schedule: Schedule,
     pub passes: Passes,
-    pub choices: Vec<Choice>,
     pub cycles: f64,
 }
 
@@ -27,7 +26,7 @@ struct Search<'a> {
     problem: &'a Problem,
     transform: Transform,
     limits: &'a Limits,
-    tiles: HashMap<Pass, Option<Choice>>,
+    tiles: HashMap<Pass, Option<f64>>,
     plans: Vec<Plan>,
     best: Schedule,
     /// The passes of `best` that fit no tile, and the cycles of the others.
@@ -84,17 +83,17 @@ impl Search<'_> {
         self.floor =
             if self.floor == 0.0 { floor(&passes.passes[0], self.limits) } else { self.floor };
         let best = |pass: &Pass| {
-            let search = |pass: &Pass| choices(pass, self.limits, 1).pop();
-            self.tiles.entry(pass.clone()).or_insert_with_key(search).clone()
+            let search = |pass: &Pass| estimate(pass, self.limits);
+            *self.tiles.entry(pass.clone()).or_insert_with_key(search)
         };
-        let choices: Vec<_> = passes.passes.iter().filter_map(best).collect();
-        let cycles = choices.iter().map(|choice| choice.cycles + LAUNCH_CYCLES).sum();
-        let cost = (passes.passes.len() - choices.len(), cycles);
+        let costs: Vec<_> = passes.passes.iter().filter_map(best).collect();
+        let cycles = costs.iter().map(|cycles| cycles + LAUNCH_CYCLES).sum();
+        let cost = (passes.passes.len() - costs.len(), cycles);
         if cost < self.best_cost {
             (self.best, self.best_cost) = (schedule.clone(), cost);
         }
         if cost.0 == 0 {
-            self.plans.push(Plan { schedule, passes, choices, cycles });
+            self.plans.push(Plan { schedule, passes, cycles });
         }
     }
 

@@ -1,7 +1,9 @@
 //! Lays a tile out in shared memory, padded so that neighbouring threads reach different banks.
 //!
 //! Only a stride's remainder modulo the number of banks matters. Each digit's is chosen in turn, by
-//! counting the conflicts of every stage's first threads, until none improves.
+//! counting the conflicts of every stage's first threads, until none improves. Another group's
+//! memory is reached in sectors, as device memory is, so a stage that spans a cluster sets the
+//! order of the digits.
 
 use super::{Role, Side, Stage, Tile};
 use crate::generator::pass::Pass;
@@ -10,6 +12,8 @@ use crate::generator::pass::Pass;
 const ROW_BYTES: usize = 128;
 /// The accesses of each stage that are counted.
 const SAMPLES: usize = 6;
+/// How much more a trip to another group costs than one to a group's own memory.
+const REMOTE_WEIGHT: usize = 3;
 
 /// Sets every stride and `shared_elements`, using at most `room` elements if the tile fits in them.
 pub(super) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
@@ -18,6 +22,9 @@ pub(super) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
     }
     let banks = ROW_BYTES / tile.element_bytes;
     let mut nesting = tile.by_address(pass, &pass.time_end().access, Side::Time);
+    if let Some(remote) = tile.stages.iter().find(|stage| tile.is_remote(stage)) {
+        nesting = remote.order.iter().copied().chain(remote.digit).collect();
+    }
     // The correlation's digits stay together, in the place of the prime.
     let has_role = |id: usize, role| tile.digits[id].role == role;
     nesting.retain(|&id| !has_role(id, Role::Correlation));
@@ -55,6 +62,9 @@ pub(super) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
     assign(tile, &nesting, &best, banks);
     for (position, walks) in walks.iter().enumerate() {
         if let Some(walk) = walks.iter().min_by_key(|walk| walk.conflicts(tile)) {
+            let accesses = walk.digits.len().div_ceil(banks * walk.order.len());
+            tile.stages[position].replays =
+                1.0 + walk.conflicts(tile) as f64 / (accesses * walk.trips) as f64;
             tile.stages[position].order.clone_from(&walk.order);
         }
     }
@@ -84,13 +94,16 @@ struct Walk {
     digits: Vec<usize>,
     /// How often the stage passes through shared memory.
     trips: usize,
+    remote: bool,
 }
 
 /// A stage that touches device memory has one order. Any other may start with any digit.
 fn walks(tile: &Tile, stage: &Stage, nesting: &[usize], pass: &Pass) -> Vec<Walk> {
     let is_end = stage.reads_source || stage.writes_sink;
     let mut orders = vec![stage.order.clone()];
-    if !is_end && (pass.factor.is_none() || stage.operation != super::Operation::Product) {
+    let remote = tile.is_remote(stage);
+    if !is_end && !remote && (pass.factor.is_none() || stage.operation != super::Operation::Product)
+    {
         for &id in nesting.iter().filter(|&&id| stage.order[1..].contains(&id)) {
             let mut order = stage.order.clone();
             order.sort_by_key(|&other| other != id);
@@ -106,7 +119,12 @@ fn walks(tile: &Tile, stage: &Stage, nesting: &[usize], pass: &Pass) -> Vec<Walk
                 rest /= tile.local_size(id);
             }
         }
-        Walk { order, digits, trips: if is_end { 1 } else { 2 } }
+        Walk {
+            order,
+            digits,
+            trips: if is_end { 1 } else { 2 } * if remote { REMOTE_WEIGHT } else { 1 },
+            remote,
+        }
     };
     orders.into_iter().map(walk).collect()
 }
@@ -123,11 +141,15 @@ impl Walk {
         };
         let strides: Vec<_> = self.order.iter().map(stride).collect();
         let extra = |access: &[usize]| {
-            let mut hits = [0; ROW_BYTES / 8];
-            for thread in access.chunks(strides.len()) {
-                hits[thread.iter().zip(&strides).map(|(d, s)| d * s).sum::<usize>()
-                    & (banks - 1)] += 1;
+            let position = |thread: &[usize]| thread.iter().zip(&strides).map(|(d, s)| d * s).sum();
+            let positions = access.chunks(strides.len()).map(position);
+            if self.remote {
+                let step =
+                    |last: &mut usize, at: usize| Some(std::mem::replace(last, at) + 1 != at);
+                return positions.scan(0, step).skip(1).filter(|&jumps| jumps).count();
             }
+            let mut hits = [0; ROW_BYTES / 8];
+            positions.for_each(|at: usize| hits[at & (banks - 1)] += 1);
             hits.into_iter().max().unwrap_or(1) - 1
         };
         self.trips * self.digits.chunks(banks * strides.len()).map(extra).sum::<usize>()

@@ -8,37 +8,65 @@
 
 use crossfft_core::Precision;
 
+use super::occupancy::WARP;
 use super::radices::operations;
 use super::{LINES, Operation, Role, Side, Stage, Tile};
 use crate::Limits;
 use crate::generator::emit::looks_up_all;
-use crate::generator::integers::small_factors;
 use crate::generator::pass::{Access, End, Form, Pass};
 
-/// The threads that issue together. This only steers choices; no kernel relies on it.
-pub(super) const WARP: usize = 32;
 pub(in crate::generator) const LAUNCH_CYCLES: f64 = 4000.0;
 
-const BYTES_PER_CYCLE: f64 = 12.0;
-const BURST_BYTES_PER_CYCLE: f64 = 48.0;
-/// The bytes that each contiguous run wastes: of a tile, and of one warp's access.
-const TILE_RUN_WASTE: f64 = 12.0;
-const LOAD_RUN_WASTE: f64 = 3.0;
-const STORE_RUN_WASTE: f64 = 6.0;
-const MISALIGNED_WASTE: f64 = 8.0;
-const ISSUE_CYCLES: f64 = 0.3;
-const DOUBLE_CYCLES: f64 = 0.55;
-const ROW_CYCLES: f64 = 1.3;
-const REMOTE_ROWS: f64 = 5.0;
-const INDEX_INSTRUCTIONS: f64 = 5.0;
-const MOVE_INSTRUCTIONS: f64 = 7.0;
-const LOAD_LATENCY: f64 = 1000.0;
-const STAGE_LATENCY: f64 = 100.0;
-const CLUSTER_LATENCY: f64 = 500.0;
-const DEPENDENT_CYCLES: f64 = 2.0;
-const SERIAL_SHARE: f64 = 0.8;
-const SPILL_COST: f64 = 4.0;
+const LINE_BYTES: f64 = 128.0;
+const SECTOR_BYTES: usize = 32;
+
+const BYTES_PER_CYCLE: f64 = 11.7;
+const BURST_BYTES_PER_CYCLE: f64 = 39.6;
+// The bytes of memory traffic that each contiguous run of a warp's access wastes, as a load and as
+// a store; that it wastes besides if it splits a sector; and that each run of a whole tile wastes.
+const LOAD_RUN_WASTE: f64 = 2.22;
+const STORE_RUN_WASTE: f64 = 1.55;
+const LOAD_SPLIT_WASTE: f64 = 3.04;
+const STORE_SPLIT_WASTE: f64 = 9.18;
+const LOAD_TILE_WASTE: f64 = 8.76;
+const STORE_TILE_WASTE: f64 = 10.9;
+const LOAD_WASTE: [f64; 3] = [LOAD_RUN_WASTE, LOAD_SPLIT_WASTE, LOAD_TILE_WASTE];
+const STORE_WASTE: [f64; 3] = [STORE_RUN_WASTE, STORE_SPLIT_WASTE, STORE_TILE_WASTE];
+// The share of a line of the cache that a run wastes when it starts in the middle of one, and the
+// cycles that a line is held for.
+const STRADDLE: f64 = 1.13;
+const LOAD_HOLD_CYCLES: f64 = 2130.0;
+const STORE_HOLD_CYCLES: f64 = 983.0;
+// Issue, for one instruction of one warp.
+const ISSUE_CYCLES: f64 = 0.255;
+const DOUBLE_CYCLES: f64 = 0.49;
+const INDEX_INSTRUCTIONS: f64 = 4.99;
+const MOVE_INSTRUCTIONS: f64 = 9.88;
+const SPILL_MARGIN: f64 = 0.98;
+const SPILL_COST: f64 = 3.91;
+// The path to shared memory and the cache, in rows of 128 bytes.
+const ROW_CYCLES: f64 = 1.16;
+const DEVICE_ROWS: f64 = 0.503;
+const TABLE_ROWS: f64 = 1.02;
+const LARGE_TABLE_ROWS: f64 = 2.03;
+const CONFLICT_ROWS: f64 = 0.277;
+const SCATTERED_ROWS: f64 = 2.8;
+const REMOTE_STORE_ROWS: f64 = 5.85;
+const REMOTE_LOAD_ROWS: f64 = 9.0;
+const REMOTE_JUMP_COST: f64 = 0.732;
+// The critical path.
+const LOAD_LATENCY: f64 = 996.0;
+const STAGE_LATENCY: f64 = 44.5;
+const TABLE_LATENCY: f64 = 61.2;
+const CLUSTER_LATENCY: f64 = 1690.0;
+const CLUSTER_GROUP_LATENCY: f64 = 402.0;
 const CLUSTER_IDLE: f64 = 0.012;
+const DEPENDENT_CYCLES: f64 = 3.46;
+const ISSUE_IN_PATH: f64 = 0.462;
+const ROWS_IN_PATH: f64 = 0.655;
+const WAITING_IN_PATH: f64 = 0.587;
+/// `n` resident groups hide all but `n^-OVERLAP` of the critical path.
+const OVERLAP: f64 = 0.659;
 
 /// The cycles that moving a pass's data takes, were nothing wasted.
 pub(in crate::generator) fn floor(pass: &Pass, limits: &Limits) -> f64 {
@@ -51,8 +79,8 @@ pub(in crate::generator) fn floor(pass: &Pass, limits: &Limits) -> f64 {
 struct Work {
     arithmetic: f64,
     other: f64,
-    /// Rows of shared memory or of the cache.
-    rows: f64,
+    shared_rows: f64,
+    table_rows: f64,
 }
 
 /// One end of a pass as a tile's digits see it.
@@ -68,6 +96,12 @@ struct Stream {
     alignment: usize,
 }
 
+/// The bytes that an end costs for each useful one: in device memory, and in lines of the cache.
+struct Traffic {
+    memory: f64,
+    cache: f64,
+}
+
 /// The parts of the estimate that do not depend on lines, threads or the cluster.
 pub(super) struct Model<'a> {
     limits: &'a Limits,
@@ -75,18 +109,11 @@ pub(super) struct Model<'a> {
     double: bool,
     work: Vec<Work>,
     streams: [Stream; 2],
-    registers: usize,
+    pub registers: usize,
 }
 
 impl<'a> Model<'a> {
     pub fn new(pass: &Pass, tile: &Tile, limits: &'a Limits) -> Self {
-        let live = |stage: &Stage| {
-            // A large prime's outputs cannot take the registers of its inputs.
-            let radix = tile.radix(stage);
-            let prime = small_factors(radix, radix).0.pop().unwrap_or(1);
-            radix + prime / 2 + if stage.operation == Operation::Product { radix / 8 } else { 0 }
-        };
-        let elements = tile.stages.iter().map(live).max().unwrap_or(1).max(tile.in_flight);
         Self {
             limits,
             lines: pass.lines(),
@@ -96,7 +123,7 @@ impl<'a> Model<'a> {
                 Stream::new(pass, tile, &pass.source.access, Side::of_source(pass.flow)),
                 Stream::new(pass, tile, &pass.sink.access, Side::of_sink(pass.flow)),
             ],
-            registers: (elements * 9 / 8 + 3) * tile.element_bytes / 4 + 14,
+            registers: tile.registers(),
         }
     }
 
@@ -106,75 +133,64 @@ impl<'a> Model<'a> {
         [0, 1].map(|end| self.streams[end].run(tile, &ends[end].order).0)
     }
 
-    /// The registers that a thread may use with so many groups resident.
-    fn register_budget(&self, tile: &Tile, resident: usize) -> usize {
-        let warps = (tile.threads.div_ceil(WARP) * resident).next_multiple_of(4);
-        (self.limits.registers_per_unit / (warps * WARP) / 8 * 8).min(255)
-    }
-
-    /// The groups that a unit holds if each has `shared_bytes`.
-    pub fn resident(&self, tile: &Tile, shared_bytes: usize) -> usize {
-        let warps = tile.threads.div_ceil(WARP);
-        let by_registers =
-            self.limits.registers_per_unit / self.registers.next_multiple_of(8) / WARP;
-        let by_memory = self.limits.shared_bytes_per_unit / (shared_bytes + 1024);
-        // Every GPU of the last decade holds at least 32 warps and 16 groups to a unit.
-        ((by_registers / 4 * 4).min(32) / warps).min(by_memory).clamp(1, 16)
-    }
-
-    pub fn cycles(&self, tile: &Tile, shared_bytes: usize) -> f64 {
+    pub fn cycles(&self, tile: &Tile) -> f64 {
         let tiles = self.lines.div_ceil(tile.lines());
-        let groups_per_unit = (tiles * tile.cluster) as f64 / self.limits.units as f64;
-        let resident = self.resident(tile, shared_bytes);
-        let spilled = self.registers.saturating_sub(self.register_budget(tile, resident));
-        let slowdown = 1.0 + SPILL_COST * spilled as f64 / self.registers as f64;
+        let groups_per_unit = ((tiles * tile.cluster) as f64 / self.limits.units as f64).max(1.0);
+        let budget = tile.register_budget(self.limits) as f64;
+        let slowdown = 1.0 + SPILL_COST * (SPILL_MARGIN - budget / self.registers as f64).max(0.0);
         let share = self.lines as f64 / (tiles * tile.cluster) as f64;
+        let cache = tile.cache_bytes(self.limits) as f64;
 
-        let (mut bytes, mut issue, mut rows, mut path) = (0.0, 0.0, 0.0, 0.0);
+        let (mut bytes, mut issue, mut rows, mut waiting, mut path) = (0.0, 0.0, 0.0, 0.0, 0.0);
         for (stage, work) in tile.stages.iter().zip(&self.work) {
             let deal = tile.deal(stage);
-            let (each, radix) = (deal.count.div_ceil(deal.width) as f64, tile.radix(stage) as f64);
+            let each = deal.count.div_ceil(deal.width) as f64;
             let warps = match tile.is_remote(stage) {
                 true => deal.count.div_ceil(WARP) as f64 / tile.cluster as f64,
                 false if deal.regular => each * deal.width.div_ceil(WARP) as f64,
                 false => deal.count.div_ceil(WARP) as f64,
             };
-            let mut work = *work;
-            if deal.regular {
-                work.other = MOVE_INSTRUCTIONS;
-            }
-            let ends = [(stage.reads_source, LOAD_RUN_WASTE), (stage.writes_sink, STORE_RUN_WASTE)];
-            for (stream, (touched, waste)) in self.streams.iter().zip(ends) {
+            let shared = match (tile.is_remote(stage), stage.reads_source) {
+                (false, _) => 1.0 + CONFLICT_ROWS * (stage.replays - 1.0),
+                (true, stores) => {
+                    let away = 1.0 - 1.0 / tile.cluster as f64;
+                    let rows = if stores { REMOTE_STORE_ROWS } else { REMOTE_LOAD_ROWS };
+                    1.0 + away * rows * (1.0 + REMOTE_JUMP_COST * (stage.replays - 1.0))
+                }
+            };
+            let mut stage_rows = warps * (work.table_rows + work.shared_rows * shared);
+            let ends = [(stage.reads_source, LOAD_WASTE), (stage.writes_sink, STORE_WASTE)];
+            for (end, (stream, (touched, waste))) in self.streams.iter().zip(ends).enumerate() {
                 if touched {
-                    let (run, aligned) = stream.run(tile, &stage.order);
-                    let run = run.min(WARP * stream.width) as f64;
-                    let waste = waste + if aligned { 0.0 } else { MISALIGNED_WASTE };
-                    let whole = stream.run(tile, &stream.by_address).0 as f64;
                     let useful = stream.line_bytes * share;
-                    bytes += useful * (0.97 + waste / run + TILE_RUN_WASTE / whole);
-                    rows += useful / run.min(128.0) * if aligned { 1.0 } else { 1.4 };
-                } else if tile.is_remote(stage) {
-                    work.rows += radix * REMOTE_ROWS * tile.element_bytes as f64 / 4.0;
+                    let traffic = stream.traffic(tile, stage, waste);
+                    bytes += useful * traffic.memory;
+                    stage_rows += useful * traffic.cache / LINE_BYTES * DEVICE_ROWS;
+                    let held = if end == 0 { LOAD_HOLD_CYCLES } else { STORE_HOLD_CYCLES };
+                    waiting += useful * traffic.cache * held / cache;
                 }
             }
+            let other = if deal.regular { MOVE_INSTRUCTIONS } else { work.other };
             let double = if self.double { work.arithmetic * DOUBLE_CYCLES } else { 0.0 };
-            let cycles = double.max((work.arithmetic + work.other) * ISSUE_CYCLES) * slowdown;
+            let cycles = double.max((work.arithmetic + other) * ISSUE_CYCLES) * slowdown;
             issue += warps * cycles;
-            rows += warps * work.rows;
-            let rounds = deal.rounds() as f64;
+            rows += stage_rows * ROW_CYCLES;
             let wait = if stage.reads_source { LOAD_LATENCY } else { STAGE_LATENCY };
-            let alone = each * cycles / ISSUE_CYCLES * DEPENDENT_CYCLES;
-            let busy = (warps * cycles).max(warps * work.rows * ROW_CYCLES);
-            path += rounds * wait + SERIAL_SHARE * alone.max(busy);
+            let lookups = if work.table_rows > 0.0 { TABLE_LATENCY } else { 0.0 };
+            path += deal.rounds() as f64 * (wait + lookups) + each * cycles * DEPENDENT_CYCLES;
+            path += ISSUE_IN_PATH * warps * cycles + ROWS_IN_PATH * stage_rows;
         }
-        path +=
-            bytes / BURST_BYTES_PER_CYCLE + if tile.cluster > 1 { CLUSTER_LATENCY } else { 0.0 };
-        let hidden = path / (resident as f64).min(groups_per_unit.max(1.0));
-        let limits = [bytes / BYTES_PER_CYCLE, issue, rows * ROW_CYCLES, hidden];
-        let group = limits.iter().map(|cycles| cycles.powi(4)).sum::<f64>().sqrt().sqrt();
-        // A cluster lies within one bank of units, which leaves some of each bank idle.
-        let idle = 1.0 + CLUSTER_IDLE * (tile.cluster - 1) as f64 / resident as f64;
-        group * groups_per_unit.max(1.0) * idle + path / 2.0
+        path += bytes / BURST_BYTES_PER_CYCLE + waiting * WAITING_IN_PATH;
+        let mut idle = 1.0;
+        if tile.cluster > 1 {
+            path += CLUSTER_LATENCY + CLUSTER_GROUP_LATENCY * tile.cluster as f64;
+            // A cluster lies within one bank of units, which leaves some of each bank idle.
+            idle += CLUSTER_IDLE * (tile.cluster - 1) as f64 / tile.resident as f64;
+        }
+        let hidden = path * idle / (tile.resident as f64).min(groups_per_unit).powf(OVERLAP);
+        let limits = [bytes / BYTES_PER_CYCLE, issue * idle, rows * idle, waiting, hidden];
+        let sum: f64 = limits.iter().map(|cycles| cycles.powi(6)).sum();
+        sum.sqrt().cbrt() * groups_per_unit + path / 2.0
     }
 }
 
@@ -184,31 +200,34 @@ fn work(pass: &Pass, tile: &Tile, stage: &Stage) -> Work {
         stage.digit.map_or((1, 1), |id| (tile.digits[id].radix, tile.digits[id].size));
     let (points, kept) = (radix as f64, size as f64);
     let mut work = Work { other: INDEX_INSTRUCTIONS * stage.order.len() as f64, ..Work::default() };
-    let mut multiply = |products: f64, lookups: f64| {
+    let mut multiply = |products: f64, lookups: f64, rows: f64| {
         work.arithmetic += 4.0 * products;
         work.other += lookups;
-        work.rows += lookups * rows_each;
+        work.table_rows += lookups * rows_each * rows;
     };
+    // A table with an entry for each point stays in the cache if it is short and all lines share it.
+    let shared_by_lines = pass.loops.len() <= 1 && pass.points() * tile.element_bytes <= 16 << 10;
+    let long = if shared_by_lines || tile.prime() > 1 { TABLE_ROWS } else { LARGE_TABLE_ROWS };
     let halves = if stage.operation == Operation::Product { 2.0 } else { 1.0 };
     if let Some(digit) = stage.digit.map(|id| &tile.digits[id]).filter(|d| d.time_weight > 1) {
         if looks_up_all(size * digit.time_weight, tile.element_bytes) {
-            multiply(kept - 1.0, kept - 1.0);
+            multiply(kept - 1.0, kept - 1.0, TABLE_ROWS);
         } else {
-            multiply(2.0 * kept - 2.0 - kept.log2(), kept.log2());
+            multiply(2.0 * kept - 2.0 - kept.log2(), kept.log2(), TABLE_ROWS);
         }
     }
     if stage.operation == Operation::Product {
-        multiply(kept, kept);
+        multiply(kept, kept, long);
     }
     let mut at_end = |end: &End| {
         if end.twiddle.is_some() {
-            multiply(2.0 * points, points.log2() + 8.0);
+            multiply(2.0 * points, points.log2() + 2.0, LARGE_TABLE_ROWS);
         }
         if end.chirp.is_some() {
-            multiply(points / 2.0, points / 2.0);
+            multiply(points / 2.0, points / 2.0, long);
         }
         if matches!(end.access.form, Form::TrigSpectrum(_)) {
-            multiply(2.0 * kept, kept);
+            multiply(2.0 * kept, kept, long);
         }
     };
     for (touched, end) in [(stage.reads_source, &pass.source), (stage.writes_sink, &pass.sink)] {
@@ -222,7 +241,8 @@ fn work(pass: &Pass, tile: &Tile, stage: &Stage) -> Work {
     work.other += 2.0 * kept + if is_end { 1.5 * points + 2.0 * INDEX_INSTRUCTIONS } else { 0.0 };
     // Rader's places are scattered over the banks, unless the lines fill a row.
     let scattered = stage.order.first().is_some_and(|&id| tile.digits[id].role == Role::Prime);
-    work.rows += kept * shared_trips * rows_each * if scattered { 2.8 } else { 1.0 };
+    work.shared_rows =
+        kept * shared_trips * rows_each * if scattered { SCATTERED_ROWS } else { 1.0 };
     work
 }
 
@@ -245,8 +265,25 @@ impl Stream {
         Self { strides, by_address, even_lines, width, line_bytes, alignment }
     }
 
-    /// The contiguous bytes that `digits` cover in turn, and whether such runs are whole sectors.
-    fn run(&self, tile: &Tile, digits: &[usize]) -> (usize, bool) {
+    fn traffic(
+        &self,
+        tile: &Tile,
+        stage: &Stage,
+        [per_run, per_split, per_tile]: [f64; 3],
+    ) -> Traffic {
+        let (run, alignment) = self.run(tile, &stage.order);
+        let (run, whole) =
+            (run.min(WARP * self.width) as f64, self.run(tile, &self.by_address).0 as f64);
+        let waste = per_run + if alignment < SECTOR_BYTES { per_split } else { 0.0 };
+        let straddles = (1.0 - alignment as f64 / run.min(LINE_BYTES)).max(0.0);
+        Traffic {
+            memory: 0.97 + waste / run + per_tile / whole,
+            cache: (run.max(LINE_BYTES) + straddles * STRADDLE * run.min(LINE_BYTES)) / run,
+        }
+    }
+
+    /// The contiguous bytes that `digits` cover in turn, and the alignment of such runs.
+    fn run(&self, tile: &Tile, digits: &[usize]) -> (usize, usize) {
         let (mut run, mut steps) = (1, self.alignment);
         for &id in digits {
             let size = tile.local_size(id);
@@ -256,6 +293,6 @@ impl Stream {
                 steps |= self.strides[id];
             }
         }
-        (run * self.width, (steps | run).wrapping_mul(self.width).is_multiple_of(32))
+        (run * self.width, self.width << (steps | run | 128).trailing_zeros())
     }
 }

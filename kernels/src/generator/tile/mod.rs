@@ -10,6 +10,7 @@
 mod banks;
 mod cost;
 mod deal;
+mod occupancy;
 mod radices;
 mod search;
 
@@ -18,7 +19,7 @@ use std::fmt;
 pub(super) use cost::{LAUNCH_CYCLES, floor};
 pub(super) use deal::Deal;
 pub(super) use radices::{largest_prime, roughness};
-pub(super) use search::{Choice, choices};
+pub(super) use search::{Choice, choices, estimate};
 
 use super::pass::{Access, Flow, Pass};
 
@@ -106,6 +107,8 @@ pub(super) struct Stage {
     pub order: Vec<usize>,
     pub reads_source: bool,
     pub writes_sink: bool,
+    /// The accesses to shared memory that each one turns into, once the tile is laid out.
+    pub replays: f64,
 }
 
 /// The choices that fix a tile's digits and stages.
@@ -117,6 +120,8 @@ pub(super) struct Factoring {
     pub correlation: Vec<usize>,
     /// Whether a stage that only moves elements stands at the time side and at the frequency side.
     pub staged: (bool, bool),
+    /// Whether a real pass keeps half of its first digit. That halves the work but scatters the bins.
+    pub halved: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -163,7 +168,14 @@ impl Tile {
             };
             let mut order = tile.by_address(pass, access, side);
             order.retain(|&id| Some(id) != digit && tile.digits[id].role != hidden);
-            tile.stages.push(Stage { digit, operation, order, reads_source, writes_sink });
+            tile.stages.push(Stage {
+                digit,
+                operation,
+                order,
+                reads_source,
+                writes_sink,
+                replays: 1.0,
+            });
         }
         tile
     }
@@ -275,7 +287,7 @@ fn digits(pass: &Pass, factoring: &Factoring) -> Vec<Digit> {
     for (position, &(dim, radix)) in factoring.digits.iter().enumerate() {
         let role = match position {
             _ if period > 1 && radix == period + 1 => Role::Prime,
-            0 if pass.real && !factoring.staged.0 => Role::Halved,
+            0 if factoring.halved => Role::Halved,
             _ => Role::Plain,
         };
         digits.push(digit(dim, role, radix, pass.lens[dim] / done[dim] / radix, done[dim]));
@@ -290,7 +302,8 @@ fn digits(pass: &Pass, factoring: &Factoring) -> Vec<Digit> {
     digits
 }
 
-/// The stages, as in `move 16 (16) 16 move`, then the shape of a group. A radix in brackets runs
+/// The stages, as in `move 16 (16) 16 move`, then the shape of a group and how many a unit holds.
+/// A radix in brackets runs
 /// there and back around a product, `r` marks a real one, and `/n` one that a cluster shares out.
 impl fmt::Display for Tile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -307,6 +320,6 @@ impl fmt::Display for Tile {
                 _ => write!(f, "{}{real}{spread} ", digit.radix)?,
             }
         }
-        write!(f, "by {} lines on {} threads", self.lines(), self.threads)
+        write!(f, "by {} lines on {} threads x{}", self.lines(), self.threads, self.resident)
     }
 }

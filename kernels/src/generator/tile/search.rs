@@ -1,6 +1,7 @@
 //! Finds the tiles that the cost model likes best for a pass, among those that the device allows.
 
-use super::cost::{Model, WARP};
+use super::cost::Model;
+use super::occupancy::{CARVING_STEP, WARP};
 use super::radices::factorings;
 use super::{Factoring, LINES, Role, Tile, banks};
 use crate::generator::bluestein;
@@ -14,25 +15,15 @@ const LINE_COUNTS: [usize; 19] =
 /// A tile needs no more lines than make it this large, unless they lie side by side in memory.
 const AMPLE_BYTES: usize = 64 << 10;
 
+/// The further tiles that are laid out, in case the best on paper has conflicts.
+const SHORTLIST: usize = 7;
+
 /// A way to run a pass. For Bluestein's algorithm, `pass` is the padded convolution.
 #[derive(Clone, Debug)]
 pub(in crate::generator) struct Choice {
     pub pass: Pass,
     pub tile: Tile,
     pub cycles: f64,
-}
-
-impl Choice {
-    /// The tile, laid out in shared memory.
-    pub fn laid_out(&self, limits: &Limits) -> Tile {
-        let mut tile = self.tile.clone();
-        let model = Model::new(&self.pass, &tile, limits);
-        tile.resident = model.resident(&tile, padded_bytes(&tile, limits));
-        let share = (limits.shared_bytes_per_unit / tile.resident).saturating_sub(1024);
-        let room = share.min(capacity(limits)) / tile.element_bytes;
-        banks::lay_out(&mut tile, &self.pass, room);
-        tile
-    }
 }
 
 /// The shared memory that a tile may use. An OpenCL driver may keep a little for itself.
@@ -45,13 +36,28 @@ fn bare_bytes(tile: &Tile) -> usize {
     if tile.stages.len() == 1 { 0 } else { tile.elements() * tile.element_bytes }
 }
 
-/// The shared memory that a tile is expected to take once it is padded.
-fn padded_bytes(tile: &Tile, limits: &Limits) -> usize {
-    (bare_bytes(tile) * 17 / 16).min(capacity(limits))
+/// Up to `count` ways to run a pass, laid out in shared memory, the best first. There are none if
+/// a line does not fit on chip.
+pub(in crate::generator) fn choices(pass: &Pass, limits: &Limits, count: usize) -> Vec<Choice> {
+    let mut best = sketches(pass, limits, count + SHORTLIST);
+    for Choice { pass, tile, cycles } in &mut best {
+        let model = Model::new(pass, tile, limits);
+        let room = tile.free_room(limits).min(capacity(limits)) / tile.element_bytes;
+        banks::lay_out(tile, pass, room);
+        *cycles = model.cycles(tile);
+    }
+    best.sort_by(|a, b| a.cycles.total_cmp(&b.cycles));
+    best.truncate(count);
+    best
 }
 
-/// Up to `count` ways to run a pass, the best first. There are none if a line does not fit on chip.
-pub(in crate::generator) fn choices(pass: &Pass, limits: &Limits, count: usize) -> Vec<Choice> {
+/// About the cycles of the best of [`choices`], found more quickly.
+pub(in crate::generator) fn estimate(pass: &Pass, limits: &Limits) -> Option<f64> {
+    sketches(pass, limits, 1).first().map(|choice| choice.cycles)
+}
+
+/// The best tiles, on the assumption that they need no padding and have no conflicts.
+fn sketches(pass: &Pass, limits: &Limits, count: usize) -> Vec<Choice> {
     let mut search = Search { limits, count, best: Vec::new() };
     if search.could_fit(pass) {
         search.pass(pass);
@@ -87,17 +93,29 @@ impl Search<'_> {
 
     fn pass(&mut self, pass: &Pass) {
         for mut factoring in factorings(pass, self.limits) {
-            let mut short = self.factoring(pass, &factoring).map(|run| run < SHORT_RUN_BYTES);
-            match pass.flow {
-                Flow::Forward => {}
-                Flow::Backward => short.reverse(),
-                Flow::Convolve => short[1] = false,
+            let period: usize = factoring.correlation.iter().product();
+            if pass.real && (period == 1 || factoring.digits[0].1 != period + 1) {
+                factoring.halved = true;
+                self.staged(pass, factoring.clone());
+                factoring.halved = false;
             }
-            for staged in [(true, false), (false, true), (true, true)] {
-                if (short[0] || !staged.0) && (short[1] || !staged.1) {
-                    factoring.staged = staged;
-                    self.factoring(pass, &factoring);
-                }
+            self.staged(pass, factoring);
+        }
+    }
+
+    /// Tries a factoring as it is and, where its accesses are short, with stages that only move.
+    fn staged(&mut self, pass: &Pass, mut factoring: Factoring) {
+        let mut short = self.factoring(pass, &factoring).map(|run| run < SHORT_RUN_BYTES);
+        match pass.flow {
+            Flow::Forward => {}
+            Flow::Backward => short.reverse(),
+            Flow::Convolve => short[1] = false,
+        }
+        short[0] &= !factoring.halved;
+        for staged in [(true, false), (false, true), (true, true)] {
+            if (short[0] || !staged.0) && (short[1] || !staged.1) {
+                factoring.staged = staged;
+                self.factoring(pass, &factoring);
             }
         }
     }
@@ -158,15 +176,26 @@ impl Search<'_> {
             [(fewest, 1), (fewest, 2), (fewest, 3), (fewest, 4), (greatest, 1), (greatest, 2)]
                 .map(|(count, rounds)| count.div_ceil(rounds).next_multiple_of(WARP).min(most));
         options.sort_unstable();
-        let shared_bytes = padded_bytes(tile, self.limits);
+        tile.shared_elements = bare_bytes(tile) / tile.element_bytes;
+        let (limits, whole) = (self.limits, self.limits.shared_bytes_per_unit);
+        // Only CUDA can keep a unit from filling up.
+        let less = if limits.dialect == Dialect::Cuda { CARVING_STEP } else { 0 };
         for run in options.chunk_by(|a, b| a == b) {
-            tile.threads = run[0];
-            let cycles = model.cycles(tile, shared_bytes);
-            let at = self.best.partition_point(|choice| choice.cycles <= cycles);
-            if at < self.count {
-                self.best.insert(at, Choice { pass: pass.clone(), tile: tile.clone(), cycles });
-                self.best.truncate(self.count);
+            (tile.threads, tile.resident) = (run[0], 0);
+            for room in [whole, whole.saturating_sub(less)] {
+                let resident = tile.most_resident(model.registers, room, limits);
+                if std::mem::replace(&mut tile.resident, resident) != resident {
+                    self.keep(pass, tile, model.cycles(tile));
+                }
             }
+        }
+    }
+
+    fn keep(&mut self, pass: &Pass, tile: &Tile, cycles: f64) {
+        let at = self.best.partition_point(|choice| choice.cycles <= cycles);
+        if at < self.count {
+            self.best.insert(at, Choice { pass: pass.clone(), tile: tile.clone(), cycles });
+            self.best.truncate(self.count);
         }
     }
 }
