@@ -7,7 +7,7 @@ use super::shapes::Shapes;
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
 use crate::raw::{Arguments, PlanSet, plan_methods};
-use crate::{Buffer, Complex, Effort, Element, Engine, FftBackend, Input, Output, Real, Result};
+use crate::{Buffer, Complex, Element, FftBackend, Input, Output, Real, Result};
 
 /// Describes the convolution of a stream that arrives a block at a time, and plans it.
 ///
@@ -36,17 +36,7 @@ impl BlockConvolution {
         self
     }
 
-    /// Forces one of the device's implementations.
-    pub fn engine(mut self, engine: Engine) -> Self {
-        self.options.engine = engine;
-        self
-    }
-
-    /// Sets how much time planning may take.
-    pub fn effort(mut self, effort: Effort) -> Self {
-        self.options.effort = effort;
-        self
-    }
+    crate::raw::option_methods!();
 
     /// Checks the description, plans it on a device, and takes all the memory that it will need.
     /// The filter is zero until it is set.

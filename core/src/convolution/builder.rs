@@ -8,7 +8,7 @@ use super::geometry::Geometry;
 use super::shapes::Shapes;
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
-use crate::{Effort, Element, Engine, Error, FftBackend, Real, Result};
+use crate::{Element, Error, FftBackend, Real, Result};
 
 /// Which part of a convolution is kept, for `n` samples and a filter of `m` along an axis. The
 /// first three are those of `scipy.signal.fftconvolve`. A value parses from and prints as its name
@@ -98,17 +98,7 @@ impl Convolution {
         self
     }
 
-    /// Forces one of the device's implementations.
-    pub fn engine(mut self, engine: Engine) -> Self {
-        self.options.engine = engine;
-        self
-    }
-
-    /// Sets how much time planning may take.
-    pub fn effort(mut self, effort: Effort) -> Self {
-        self.options.effort = effort;
-        self
-    }
+    crate::raw::option_methods!();
 
     /// Checks the description and plans it on a device. Give the plan a filter before its first run.
     pub fn plan<E: Element, B: FftBackend>(&self, device: &B) -> Result<ConvolutionPlan<E, B>> {

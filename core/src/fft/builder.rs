@@ -6,7 +6,7 @@ use super::geometry::{Description, Geometry};
 use super::{Call, ComplexPlan, RealPlan};
 use crate::backend::PlanOptions;
 use crate::raw::PlanSet;
-use crate::{Effort, Engine, FftBackend, Norm, Real, Result};
+use crate::{FftBackend, Norm, Real, Result};
 
 /// The marker types that say what an [`Fft`] builds.
 pub mod mode {
@@ -139,17 +139,7 @@ impl<M> Fft<M> {
         self
     }
 
-    /// Forces one of the device's implementations.
-    pub fn engine(mut self, engine: Engine) -> Self {
-        self.options.engine = engine;
-        self
-    }
-
-    /// Sets how much time planning may take.
-    pub fn effort(mut self, effort: Effort) -> Self {
-        self.options.effort = effort;
-        self
-    }
+    crate::raw::option_methods!();
 
     /// Sets the calls that are planned at once, in place of [`Call::FORWARD_INTO`]. Any other is
     /// planned on its first use.

@@ -12,7 +12,7 @@ mod signature;
 
 pub use arguments::Arguments;
 pub(crate) use program::Program;
-pub(crate) use set::{PlanSet, plan_methods};
+pub(crate) use set::{PlanSet, option_methods, plan_methods};
 pub(crate) use signature::{Layout, Signature, Span};
 
 use crate::backend::{PlanInfo, PlanOptions};

@@ -236,3 +236,21 @@ macro_rules! plan_methods {
     };
 }
 pub(crate) use plan_methods;
+
+/// The methods that every builder has. It keeps its [`PlanOptions`] in a field named `options`.
+macro_rules! option_methods {
+    () => {
+        /// Forces one of the device's implementations.
+        pub fn engine(mut self, engine: $crate::Engine) -> Self {
+            self.options.engine = engine;
+            self
+        }
+
+        /// Sets how much time planning may take.
+        pub fn effort(mut self, effort: $crate::Effort) -> Self {
+            self.options.effort = effort;
+            self
+        }
+    };
+}
+pub(crate) use option_methods;

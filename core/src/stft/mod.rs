@@ -10,9 +10,7 @@ use frames::Frames;
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
 use crate::raw::{Arguments, PlanSet, Program, plan_methods};
-use crate::{
-    Call, Complex, Effort, Element, Engine, Error, FftBackend, Input, Output, Real, Result,
-};
+use crate::{Call, Complex, Element, Error, FftBackend, Input, Output, Real, Result};
 
 /// Describes a short-time Fourier transform, and plans it.
 ///
@@ -67,17 +65,7 @@ impl Stft {
         self
     }
 
-    /// Forces one of the device's implementations.
-    pub fn engine(mut self, engine: Engine) -> Self {
-        self.options.engine = engine;
-        self
-    }
-
-    /// Sets how much time planning may take.
-    pub fn effort(mut self, effort: Effort) -> Self {
-        self.options.effort = effort;
-        self
-    }
+    crate::raw::option_methods!();
 
     /// Sets which of [`Call::FORWARD_INTO`] and [`Call::INVERSE_INTO`] are planned at once, in place
     /// of the first. The other is planned on its first use.
