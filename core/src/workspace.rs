@@ -13,7 +13,8 @@ use crate::{FftBackend, Result};
 /// only as much as the largest needs. Give it to each with `set_workspace`.
 ///
 /// A clone is another handle to the same memory. Runs that share it do not overlap in time, so
-/// plans that should work in parallel on the CPU want one each.
+/// plans that should work in parallel on the CPU want one each. Tasks of one rayon pool must not
+/// share one: a run waits for it as for a mutex, and a waiting worker can block the one that holds it.
 #[derive(Clone)]
 pub struct Workspace<B: FftBackend> {
     device: B,

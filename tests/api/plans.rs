@@ -74,6 +74,17 @@ fn mistakes_name_their_values() -> Result<()> {
         "a transform in place cannot pad or crop, but the signal's shape is [2, 6], the \
          spectrum's [2, 5] and the lengths [8]",
     );
+    assert_fails(
+        plan(Fft::real([2, 6]).axes([1, 0]))?.forward(&mut [0.0; 24]),
+        "a real transform in place needs stride 1 along the axis that it halves, but axis 0 has \
+         stride 6",
+    );
+    assert_fails(
+        plan(rows().signal_strides([6, 1]))?.forward(&mut [0.0; 16]),
+        "a real transform in place needs its rows an even distance of at least 8 apart, but the \
+         signal's strides are [6, 1]",
+    );
+    plan(rows().signal_strides([-10, 1]))?.forward(&mut [0.0; 18])?;
     assert_fails("unit".parse::<Norm>(), "`unit` is not backward, ortho, forward or none");
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! From the caller's shapes, axes and strides to the [`Problem`] of each [`Call`].
 
+use std::fmt;
 use std::iter::zip;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -27,7 +28,7 @@ pub(crate) struct Description {
 }
 
 /// The signal or the spectrum.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Storage {
     pub(crate) shape: Vec<usize>,
     strides: Vec<isize>,
@@ -78,7 +79,7 @@ impl Storage {
 }
 
 /// A checked description.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Geometry {
     /// Tells this one and its clones from all others.
     pub(super) serial: u64,
@@ -164,6 +165,7 @@ impl Geometry {
                 signal.shape, spectrum.shape, self.lengths
             ));
         }
+        self.halved.map_or(Ok(()), |halved| self.check_rows(halved))?;
         let parts = if self.halved.is_some() { 2 } else { 1 };
         let convert = |strides: &[isize], scale: &dyn Fn(isize) -> isize| -> Vec<_> {
             let each = |(index, &s)| if self.halved == Some(index) { s } else { scale(s) };
@@ -182,6 +184,31 @@ impl Geometry {
         let Span { origin, len, exact } = bins.span;
         samples.span = Span { origin: origin * parts as usize, len: len * parts as usize, exact };
         Ok([samples, bins])
+    }
+
+    /// Explains the usual mistakes with a real array in place. The problem's own checks would
+    /// catch them too, but in terms of strides that the caller never wrote.
+    fn check_rows(&self, halved: usize) -> Result<()> {
+        let given = if self.signal.is_strided() { &self.signal } else { &self.spectrum };
+        let (strides, room) = (&given.strides, 2 * self.spectrum_period(halved));
+        let stepped = |index: usize| given.span.len > 0 && self.logical[index] > 1;
+        if stepped(halved) && strides[halved] != 1 {
+            return Err(Error::Invalid(format!(
+                "a real transform in place needs stride 1 along the axis that it halves, but axis \
+                 {halved} has stride {}",
+                strides[halved]
+            )));
+        }
+        let cramped =
+            |index: usize| strides[index].unsigned_abs() < room || strides[index] % 2 != 0;
+        let mut rows = (0..strides.len()).filter(|&index| index != halved && stepped(index));
+        if self.signal.is_strided() && rows.any(cramped) {
+            return Err(Error::Invalid(format!(
+                "a real transform in place needs its rows an even distance of at least {room} \
+                 apart, but the signal's strides are {strides:?}"
+            )));
+        }
+        Ok(())
     }
 
     fn spectrum_period(&self, index: usize) -> usize {
@@ -255,5 +282,15 @@ impl Geometry {
         let call = Call::of(inverse, &arguments);
         self.prepare(set, call)?;
         set.run(call.slot(), &arguments)
+    }
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Geometry")
+            .field("signal_shape", &self.signal.shape)
+            .field("spectrum_shape", &self.spectrum.shape)
+            .field("axes", &self.axes)
+            .finish_non_exhaustive()
     }
 }
