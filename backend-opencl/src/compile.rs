@@ -1,5 +1,7 @@
 //! Builds generated source, through the disk cache, and finds out whether the device can run it.
 
+use std::sync::{Mutex, PoisonError};
+
 use crossfft_core::{Error, Result};
 use crossfft_kernels::runtime::LoadedKernels;
 use crossfft_kernels::{Kernel as Source, cache};
@@ -50,6 +52,8 @@ pub(crate) struct Compiler {
     /// The device and its driver, as part of the cache's key; `None` to go without the cache.
     identity: Option<String>,
     is_nvidia: bool,
+    /// Held through each build, for a compiler that is not thread-safe.
+    turn: Option<Mutex<()>>,
 }
 
 impl Compiler {
@@ -60,10 +64,13 @@ impl Compiler {
         // PoCL has a disk cache of its own, and compiles a kernel a second time to give its binary.
         let identity = (!names[0].contains("PoCL")).then(|| names.join("\n"));
         let is_nvidia = device.nvidia_capability().is_some();
-        Ok(Self { context, device, loaded: LoadedKernels::default(), identity, is_nvidia })
+        let turn = names[0].contains("Oclgrind").then(Mutex::default);
+        Ok(Self { context, device, loaded: LoadedKernels::default(), identity, is_nvidia, turn })
     }
 
     pub(crate) fn compile(&self, source: &Source) -> Result<Compiled> {
+        let _turn =
+            self.turn.as_ref().map(|turn| turn.lock().unwrap_or_else(PoisonError::into_inner));
         let kernel = Kernel::new(&self.program(&source.source)?, &source.name)?;
         // NVIDIA's compiler fits a kernel to its required size or fails, and its driver then
         // reports limits that the launch does not have.
