@@ -62,7 +62,7 @@ impl<B: FftBackend> Target<B> {
         let [input, output] = numbers.map(|numbers| (numbers * precision.bytes()) as u64);
         let (info, largest) = (self.backend.info(), input.max(output));
         let (bytes, budget) = (input + output + largest, info.memory_bytes / 4 * 3);
-        if bytes > budget || largest > info.max_allocation_bytes {
+        if bytes > info.memory_bytes / 8 * 7 || largest > info.max_allocation_bytes {
             let [needed, each] = [bytes, largest].map(|bytes| bytes.div_ceil(1 << 30));
             return Err(Stop::Skipped(format!(
                 "it needs {needed} GiB, in allocations of {each} GiB"
@@ -70,7 +70,7 @@ impl<B: FftBackend> Target<B> {
         }
         let plan = self.plan(problem)?;
         let taken = TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = FREED.wait_while(taken, |taken| *taken + bytes > budget);
+        let waited = FREED.wait_while(taken, |taken| *taken > 0 && *taken + bytes > budget);
         *waited.unwrap_or_else(PoisonError::into_inner) += bytes;
         Ok((Room(bytes), plan))
     }
