@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     architecture: "docs/architecture.md",
     conventions: "docs/conventions.md",
+    large_data: "docs/large-data.md",
     signal: "docs/signal.md",
 }
 
