@@ -16,8 +16,8 @@ const OVERRIDE: &str = "CROSSFFT_DEVICE";
 
 /// A CPU, CUDA or OpenCL device with one in-order queue.
 ///
-/// A clone is another handle to the same queue. Buffers and plans work together if they were made
-/// from the same `Device` or its clones, so open a device once and pass it around.
+/// A clone, or the same name opened again, is another handle to the same queue. Buffers and plans
+/// work together if they are on one queue.
 #[derive(Clone, Debug)]
 pub struct Device(AnyBackend);
 

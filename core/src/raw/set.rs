@@ -60,6 +60,13 @@ impl<B: FftBackend> PlanSet<B> {
 
     /// Checks the arguments and runs the program numbered `slot`, which must be prepared.
     pub(crate) fn run(&mut self, slot: usize, call: &Arguments<'_, B>) -> Result<()> {
+        self.run_inlined(slot, call)
+    }
+
+    /// [`run`](Self::run) for callers whose runs can take nanoseconds. Where the arguments' types
+    /// are known, the tests for operands that they lack compile to nothing.
+    #[inline(always)]
+    pub(crate) fn run_inlined(&mut self, slot: usize, call: &Arguments<'_, B>) -> Result<()> {
         let Self { programs, scratch, staging, device, options } = self;
         let program = programs[slot].as_mut().expect("a program is prepared before it runs");
         let signature = &program.signature;
