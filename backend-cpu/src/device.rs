@@ -7,12 +7,14 @@ use std::sync::{Arc, OnceLock};
 
 use crossfft_core::backend::{Operands, PlanInfo, PlanOptions, RawView};
 use crossfft_core::problem::{Kind, Problem};
-use crossfft_core::{DeviceInfo, Engine, Error, FftBackend, Precision, Result};
+use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
+use num_complex::Complex64;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::memory::{CpuMemory, check_fits};
+use crate::engine::Planner;
+use crate::memory::{CpuMemory, LINE};
 use crate::step::{Arrays, PerSlot, Place, Slot, Step};
-use crate::{engine, host, pointwise};
+use crate::{InstructionSet, host};
 
 /// More threads than this are taken for a mistake.
 const MAX_THREADS: usize = 4096;
@@ -24,6 +26,7 @@ const MAX_THREADS: usize = 4096;
 #[derive(Clone, Debug)]
 pub struct Cpu {
     pool: Arc<Pool>,
+    set: InstructionSet,
 }
 
 #[derive(Debug)]
@@ -59,7 +62,7 @@ impl Cpu {
             let threads = asked.or_else(|| std::thread::available_parallelism().ok());
             Pool::new(threads.map_or(1, NonZero::get).min(MAX_THREADS))
         });
-        Self { pool: pool.clone() }
+        Self { pool: pool.clone(), set: InstructionSet::fastest() }
     }
 
     /// A handle that uses at most `threads` threads. With one, it starts none and takes no lock.
@@ -71,7 +74,22 @@ impl Cpu {
             let message = format!("the CPU takes 1 to {MAX_THREADS} threads, not {threads}");
             return Err(Error::Invalid(message));
         }
-        Ok(Self { pool: Pool::new(threads) })
+        Ok(Self { pool: Pool::new(threads), set: InstructionSet::fastest() })
+    }
+
+    /// The same handle with its own kernels on another instruction set than the fastest.
+    ///
+    /// # Errors
+    /// [`Error::Unavailable`] if the set is not [available](InstructionSet::available).
+    pub fn with_instruction_set(self, set: InstructionSet) -> Result<Self> {
+        let set =
+            InstructionSet::available().find(|&other| other == set).ok_or_else(|| set.missing())?;
+        Ok(Self { set, ..self })
+    }
+
+    /// The instruction set of the handle's own kernels.
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.set
     }
 
     /// The most threads that a plan uses.
@@ -94,6 +112,7 @@ struct Prepared {
     info: PlanInfo,
     /// The size of a real number.
     width: usize,
+    takes_alpha: bool,
     pool: Arc<Pool>,
 }
 
@@ -148,24 +167,15 @@ impl FftBackend for Cpu {
         Ok(())
     }
 
-    fn plan(&self, problem: &Problem, _: &PlanOptions) -> Result<CpuPlan> {
-        let threads = self.threads();
-        let (step, table_bytes) = match (problem.kind(), problem.precision() == Precision::Single) {
-            (Kind::Pointwise(op), true) => (pointwise::plan::<f32>(problem, op, threads), 0),
-            (Kind::Pointwise(op), false) => (pointwise::plan::<f64>(problem, op, threads), 0),
-            (_, true) => engine::plan::<f32>(problem, threads)?,
-            (_, false) => engine::plan::<f64>(problem, threads)?,
-        };
-        check_fits(step.scratch_bytes() as u128)?;
+    fn plan(&self, problem: &Problem, options: &PlanOptions) -> Result<CpuPlan> {
+        let planner = Planner::new(self.set, problem.precision(), options.engine)?;
+        let (step, info) = planner.plan(problem, self.threads())?;
         if step.is_threaded() {
             self.pool.start()?;
         }
-        let mut explanation = String::new();
-        step.explain(0, &mut explanation);
-        let mut info = PlanInfo::new(Engine::Vendor, explanation.trim_end());
-        (info.workspace_bytes, info.table_bytes) = (step.scratch_bytes(), table_bytes);
         let width = problem.precision().bytes();
-        Ok(CpuPlan(Arc::new(Prepared { step, info, width, pool: self.pool.clone() })))
+        let takes_alpha = matches!(problem.kind(), Kind::Pointwise(_));
+        Ok(CpuPlan(Arc::new(Prepared { step, info, width, takes_alpha, pool: self.pool.clone() })))
     }
 
     fn clone_plan(&self, plan: &CpuPlan) -> Result<CpuPlan> {
@@ -178,18 +188,19 @@ impl FftBackend for Cpu {
     }
 
     unsafe fn execute(&self, plan: &mut CpuPlan, operands: &Operands<'_, CpuMemory>) -> Result<()> {
-        let Prepared { step, width, pool, .. } = &*plan.0;
+        let Prepared { step, width, takes_alpha, pool, .. } = &*plan.0;
         let place = |re, im: Option<_>| {
             let whole = Place::interleaved(address(re), *width);
             Place { im: im.map_or(whole.im, address), ..whole }
         };
-        let mut arrays = Arrays { places: PerSlot::default(), alpha: operands.alpha };
+        let alpha = if *takes_alpha { operands.alpha } else { Complex64::ONE };
+        let mut arrays = Arrays { places: PerSlot::default(), alpha };
         arrays.places[Slot::Input] = place(operands.input, operands.input_imag);
         arrays.places[Slot::Output] = place(operands.output, operands.output_imag);
         if let Some(factor) = operands.factor {
             arrays.places[Slot::Factor] = place(factor, None);
         }
-        let unused = ptr::without_provenance_mut(crate::memory::LINE);
+        let unused = ptr::without_provenance_mut(LINE);
         let scratch = Place::interleaved(operands.workspace.map_or(unused, address), 0);
         // SAFETY: the caller vouches for the operands and the workspace.
         let run = || unsafe { step.run(&arrays, scratch.moved(0).re) };

@@ -33,3 +33,17 @@ fn physical_memory() -> Option<u64> {
 fn physical_memory() -> Option<u64> {
     None
 }
+
+/// Asks for huge pages under a large allocation: strided passes miss the TLB far less on them.
+pub(crate) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
+    let whole = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if whole > 0 {
+        #[cfg(target_os = "linux")]
+        // SAFETY: the advice changes no contents, and a refusal does no harm.
+        unsafe {
+            libc::madvise(start.wrapping_add(skipped).cast(), whole, libc::MADV_HUGEPAGE);
+        }
+    }
+}

@@ -4,6 +4,15 @@
 //! that can share the cache are grouped, and each is given to an engine. The result is a tree of
 //! steps that holds no mutable state: all scratch memory comes from the caller's workspace.
 //!
+//! | Engine | Takes | Lanes run |
+//! | --- | --- | --- |
+//! | `lanes` | strided axes, batches, cosine and sine transforms, convolutions | across lines |
+//! | `long` | long lines, on several threads too | across the columns of one line |
+//! | `vendor` (rustfft) | short single lines, and all of [`Engine::Vendor`](crossfft_core::Engine) | along a line |
+//!
+//! The first two share one set of kernels, written once and compiled for each [`InstructionSet`].
+//! A cost model chooses; nothing is timed, so a problem always gets the same plan on one machine.
+//!
 //! ```
 //! use crossfft_core::FftBackend;
 //! use crossfft_cpu::Cpu;
@@ -13,17 +22,25 @@
 //! # Ok::<(), crossfft_core::Error>(())
 //! ```
 
+mod cost;
 mod device;
 mod engine;
 mod host;
+mod isa;
+mod kernels;
+mod lanes;
+mod long;
 mod memory;
 mod pass;
 mod pointwise;
+mod primes;
 mod roots;
 mod schedule;
+mod simd;
 mod step;
 mod threads;
 mod vendor;
 
 pub use device::{Cpu, CpuPlan};
+pub use isa::InstructionSet;
 pub use memory::CpuMemory;

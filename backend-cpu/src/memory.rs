@@ -4,6 +4,7 @@ use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
 use crossfft_core::{Error, Result};
+use num_complex::Complex64;
 
 use crate::host;
 
@@ -35,6 +36,7 @@ impl CpuMemory {
         let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(refused)?;
         // SAFETY: the block has `LINE` spare bytes.
         let start = unsafe { block.add(block.addr().get().wrapping_neg() % LINE) };
+        host::prefer_huge_pages(start.as_ptr(), bytes);
         Ok(Self { start, owned: Some((block, layout)) })
     }
 
@@ -94,4 +96,45 @@ pub(crate) fn table<E>(count: usize, entry: impl FnMut(usize) -> E) -> Result<Ve
     let mut vector = with_capacity(count)?;
     vector.extend((0..count).map(entry));
     Ok(vector)
+}
+
+/// Complex constants in the working precision, aligned for vectors and followed by a zero.
+pub(crate) struct Table(CpuMemory);
+
+impl Table {
+    /// `entry(0)` to `entry(count - 1)`, as numbers of `width` bytes.
+    pub fn new(
+        width: usize,
+        count: usize,
+        mut entry: impl FnMut(usize) -> Complex64,
+    ) -> Result<Self> {
+        let memory = CpuMemory::zeroed(count.saturating_add(1).saturating_mul(2 * width))?;
+        for index in 0..count {
+            // SAFETY: the memory has `count` entries.
+            unsafe { set(memory.at(2 * width * index), width, entry(index)) };
+        }
+        Ok(Self(memory))
+    }
+
+    #[inline]
+    pub fn start(&self) -> *const u8 {
+        self.0.at(0)
+    }
+}
+
+/// Reads an interleaved complex number whose parts have `width` bytes.
+#[inline]
+pub(crate) unsafe fn get(from: *const u8, width: usize) -> Complex64 {
+    // SAFETY: the caller's.
+    let [re, im] = unsafe {
+        if width == 4 { (*from.cast::<[f32; 2]>()).map(f64::from) } else { *from.cast() }
+    };
+    Complex64::new(re, im)
+}
+
+/// Writes what [`get`] reads.
+#[inline]
+pub(crate) unsafe fn set(to: *mut u8, width: usize, Complex64 { re, im }: Complex64) {
+    // SAFETY: the caller's.
+    unsafe { if width == 4 { *to.cast() = [re as f32, im as f32] } else { *to.cast() = [re, im] } }
 }

@@ -22,6 +22,12 @@ pub(crate) struct Port {
 }
 
 impl Port {
+    /// A whole complex line in one run of memory.
+    pub fn packed(slot: Slot, width: usize, len: usize) -> Self {
+        let (domain, stride) = (Domain::Complex, 2 * width as isize);
+        Self { slot, domain, split: false, stride, start: 0, extent: len, period: len }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.start == 0 && self.extent == self.period
     }
@@ -78,11 +84,33 @@ pub(crate) struct Pass {
     /// The stride of the factor along the line, if the pass has one.
     pub factor: Option<isize>,
     pub scale: f64,
+    /// Whether a cosine or sine transform weights its end points to be orthogonal.
+    pub ortho: bool,
+    /// Whether the two ports may be the same memory.
+    pub aliased: bool,
+    /// Memory of about the size of the pass that will be used next, as an offset into an array.
+    pub upcoming: Option<(Slot, isize)>,
     /// The loops across lines, the innermost last.
     pub loops: Vec<Loop>,
 }
 
 impl Pass {
+    /// An unscaled complex transform from one packed line to another.
+    pub fn packed(kind: Kind, len: usize, width: usize) -> Self {
+        Self {
+            kind,
+            len,
+            from: Port::packed(Slot::Input, width, len),
+            to: Port::packed(Slot::Output, width, len),
+            factor: None,
+            scale: 1.0,
+            ortho: false,
+            aliased: false,
+            upcoming: None,
+            loops: vec![Loop { count: 1, ..Loop::default() }],
+        }
+    }
+
     /// Sorts and merges the loops, and leaves at least one.
     pub fn simplified(mut self) -> Self {
         self.loops.retain(|across| across.count > 1);
@@ -110,30 +138,17 @@ impl Pass {
         &self.loops[self.loops.len() - 1]
     }
 
-    /// The line with every index zero.
+    /// The first line of one run of the innermost loop.
     #[inline]
-    pub fn origin(&self, arrays: &Arrays) -> Line {
+    pub fn row(&self, arrays: &Arrays, mut row: usize) -> Line {
         let places = &arrays.places;
         let factor = places[Slot::Factor].re;
-        Line { from: places[self.from.slot], to: places[self.to.slot], factor }
-    }
-
-    /// How many blocks of at most `size` neighbours along the innermost loop cover the lines.
-    pub fn blocks(&self, size: usize) -> usize {
-        self.lines() / self.inner().count * self.inner().count.div_ceil(size)
-    }
-
-    /// The first line of one of those blocks, and the number of its lines.
-    pub fn block(&self, arrays: &Arrays, size: usize, index: usize) -> (Line, usize) {
-        let inner = self.inner();
-        let in_row = inner.count.div_ceil(size);
-        let (mut row, first) = (index / in_row, index % in_row * size);
-        let mut line = self.origin(arrays).moved(inner, first);
-        for outer in self.loops.iter().rev().skip(1) {
+        let mut line = Line { from: places[self.from.slot], to: places[self.to.slot], factor };
+        for outer in self.loops[..self.loops.len() - 1].iter().rev() {
             line = line.moved(outer, row % outer.count);
             row /= outer.count;
         }
-        (line, size.min(inner.count - first))
+        line
     }
 
     pub fn describe(&self) -> String {

@@ -22,23 +22,39 @@ pub(crate) fn root(k: usize, n: usize) -> Complex64 {
     Complex::new(if (2..6).contains(&octant) { -re } else { re }, if octant < 4 { -im } else { im })
 }
 
+/// All the roots of one order, at a product each: a coarse root `c` and a fine one `1 + δ` give
+/// `c + c·δ`, in which the errors of `δ` hardly count.
+pub(crate) struct Roots {
+    shift: u32,
+    coarse: Vec<Complex64>,
+    fine: Vec<Complex64>,
+}
+
+impl Roots {
+    /// The powers of `exp(-2πi/n)`, or of its conjugate.
+    pub fn new(n: usize, inverse: bool) -> Self {
+        let shift = (n.ilog2() / 2).min(n.ilog2().saturating_sub(8));
+        let orient = |z: Complex64| if inverse { z.conj() } else { z };
+        let coarse = (0..=(n - 1) >> shift).map(|k| orient(root(k << shift, n))).collect();
+        let step = |k| Complex::new(-2.0 * root(k, 2 * n).im.powi(2), root(k, n).im);
+        Self { shift, coarse, fine: (0..1 << shift).map(step).map(orient).collect() }
+    }
+
+    /// Power `k`, which is below the order.
+    #[inline]
+    pub fn get(&self, k: usize) -> Complex64 {
+        let coarse = self.coarse[k >> self.shift];
+        coarse + coarse * self.fine[k & (self.fine.len() - 1)]
+    }
+}
+
 /// Rounds to the working precision.
 pub(crate) fn narrow<T: Real>(value: Complex64) -> Complex<T> {
     Complex::new(T::from_f64(value.re), T::from_f64(value.im))
 }
 
-/// The prime factors of `n`, rising, with repeats.
-pub(crate) fn prime_factors(mut n: usize) -> Vec<usize> {
-    let mut factors = Vec::new();
-    let mut prime = 2;
-    while prime * prime <= n {
-        if n.is_multiple_of(prime) {
-            factors.push(prime);
-            n /= prime;
-        } else {
-            prime += 1 + prime % 2;
-        }
-    }
-    factors.extend((n > 1).then_some(n));
-    factors
+/// The factors `w` of the kernels that untangle for a real line of even length `len`.
+pub(crate) fn untangling(len: usize, inverse: bool, h: f64) -> impl Fn(usize) -> Complex64 {
+    let roots = Roots::new(len, inverse);
+    move |k| roots.get(k) * Complex::new(0.0, if inverse { h } else { -h })
 }

@@ -4,7 +4,7 @@
 //! the output if it fits there, and each axis keeps its stored elements at the front until its
 //! own pass, so that no pass runs over lines of padding.
 
-use crossfft_core::problem::{Dim, Domain, Kind, Placement, Problem};
+use crossfft_core::problem::{Dim, Domain, Kind, Placement, Problem, Scaling, Side};
 use crossfft_core::{Error, Result};
 
 use crate::pass::{Loop, Pass, Port};
@@ -70,7 +70,10 @@ fn stages(problem: &Problem) -> Result<Vec<Stage>> {
     let (first, last) = (problem.batch().len(), problem.batch().len() + axes.len() - 1);
     let others = |kind| (first..last).rev().map(move |axis| (axis, kind));
     let order: Vec<_> = match kind {
-        Kind::Forward | Kind::Inverse => [(last, kind)].into_iter().chain(others(kind)).collect(),
+        Kind::Forward | Kind::Inverse | Kind::Dct(_) | Kind::Dst(_) => {
+            [(last, kind)].into_iter().chain(others(kind)).collect()
+        }
+        Kind::Convolve | Kind::RealConvolve if first == last => vec![(last, kind)],
         Kind::RealForward => [(last, kind)].into_iter().chain(others(Kind::Forward)).collect(),
         Kind::RealInverse => others(Kind::Inverse).chain([(last, kind)]).collect(),
         _ => return Err(Error::Unsupported(format!("the CPU has no pass for {kind}"))),
@@ -131,7 +134,8 @@ impl Schedule<'_, '_> {
         let mut order: Vec<_> = (0..extents.len()).collect();
         order.sort_by_key(|&index| extents[index].pitch());
         let (first, last) = (self.stages[0].axis, self.stages[self.stages.len() - 1].axis);
-        let mut bytes = 2 * self.problem.precision().bytes();
+        let mut bytes =
+            self.stages[0].kind.output_domain().parts() * self.problem.precision().bytes();
         for index in order {
             let extent = &mut extents[index];
             extent.strides[Slot::Between] = bytes as isize;
@@ -232,7 +236,9 @@ impl Schedule<'_, '_> {
             Some(_) => extents[index].dim.len / 2 + 1,
             None => self.count(extents, index, stages.start),
         };
-        (0..extents.len()).map(points).product::<usize>() * 2 * self.problem.precision().bytes()
+        let kind = self.problem.kind();
+        let parts = kind.input_domain().parts().max(kind.output_domain().parts());
+        (0..extents.len()).map(points).product::<usize>() * parts * self.problem.precision().bytes()
     }
 
     /// About how many bytes the butterflies of a range of passes move.
@@ -246,7 +252,7 @@ impl Schedule<'_, '_> {
         let Stage { axis, kind, from, to } = self.stages[index];
         let Extent { dim, strides } = extents[axis];
         let periods = kind.periods(dim.len, true);
-        let port = |slot, domain, side: crossfft_core::problem::Side, period| Port {
+        let port = |slot, domain, side: Side, period| Port {
             slot,
             domain,
             split: slot == Slot::Input && self.problem.has_split_input()
@@ -256,7 +262,7 @@ impl Schedule<'_, '_> {
             extent: side.extent,
             period,
         };
-        let has_factor = index == 0 && self.problem.is_windowed();
+        let has_factor = index == 0 && self.problem.factor_domain().is_some();
         let across = |other: usize| {
             let strides = extents[other].strides;
             let factor = if has_factor { strides[Slot::Factor] } else { 0 };
@@ -270,6 +276,9 @@ impl Schedule<'_, '_> {
             to: port(to, kind.output_domain(), dim.output, periods.1),
             factor: has_factor.then_some(strides[Slot::Factor]),
             scale: if index + 1 == self.stages.len() { self.problem.scale() } else { 1.0 },
+            ortho: self.problem.scaling() == Scaling::Ortho,
+            aliased: from == to || self.problem.placement() == Placement::InPlace,
+            upcoming: None,
             loops: (0..extents.len()).filter(|&other| other != axis).map(across).collect(),
         };
         pass.simplified()

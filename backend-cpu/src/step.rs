@@ -3,6 +3,7 @@
 
 use std::fmt::Write;
 use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
 
 use num_complex::Complex64;
 
@@ -17,9 +18,11 @@ pub(crate) enum Slot {
     Factor,
     /// The array between passes, where the output cannot hold it.
     Between,
+    /// A second temporary array.
+    Spare,
 }
 
-const SLOTS: usize = 4;
+const SLOTS: usize = 5;
 
 /// One value for each [`Slot`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -102,6 +105,33 @@ pub(crate) trait Task: Send + Sync {
     unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, scratch: *mut u8);
 }
 
+struct Elementwise<F> {
+    name: String,
+    len: usize,
+    work: F,
+}
+
+/// The elements in a unit of an [`Elementwise`] task.
+const PIECE: usize = 4096;
+
+impl<F: Fn(&Arrays, Range<usize>) + Send + Sync> Task for Elementwise<F> {
+    fn units(&self) -> usize {
+        self.len.div_ceil(PIECE)
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        0
+    }
+
+    fn describe(&self) -> String {
+        self.name.clone()
+    }
+
+    unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, _: *mut u8) {
+        (self.work)(arrays, units.start * PIECE..self.len.min(units.end * PIECE));
+    }
+}
+
 /// A loop that moves every array by its own stride, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Repeat {
@@ -119,6 +149,7 @@ enum Action {
     Task(Box<dyn Task>),
     Sequence(Vec<Step>),
     Each(Vec<Repeat>, Box<Step>),
+    Bind([Slot; 2], Arc<Step>),
     Temporary { slot: Slot, bytes: usize, width: usize, body: Box<Step> },
 }
 
@@ -168,6 +199,28 @@ impl Step {
         let units = repeats.iter().map(Repeat::count).product();
         let (scratch, threaded) = (body.scratch_bytes(), body.threaded);
         Self::new(Action::Each(repeats, Box::new(body)), units, threads, scratch, threaded)
+    }
+
+    /// Runs `body` with these two arrays as its input and its output.
+    pub fn bind(slots: [Slot; 2], mut body: Arc<Step>) -> Self {
+        if slots == [Slot::Input, Slot::Output] {
+            match Arc::try_unwrap(body) {
+                Ok(body) => return body,
+                Err(shared) => body = shared,
+            }
+        }
+        let (scratch, threaded) = (body.scratch_bytes(), body.threaded);
+        Self::new(Action::Bind(slots, body), 1, 1, scratch, threaded)
+    }
+
+    /// Calls `work` on ranges that cover `0..len`. It may rely on what [`Task::run`] requires.
+    pub fn elementwise(
+        name: impl Into<String>,
+        len: usize,
+        threads: usize,
+        work: impl Fn(&Arrays, Range<usize>) + Send + Sync + 'static,
+    ) -> Self {
+        Self::task(Box::new(Elementwise { name: name.into(), len, work }), threads)
     }
 
     /// Runs `body` with `bytes` of scratch memory as the interleaved array in `slot`.
@@ -222,6 +275,13 @@ impl Step {
                     unsafe { body.run(&item, scratch) };
                 }
             }
+            Action::Bind([from, to], body) => {
+                let mut bound = *arrays;
+                bound.places[Slot::Input] = arrays.places[*from];
+                bound.places[Slot::Output] = arrays.places[*to];
+                // SAFETY: the body was planned for the layouts of these two.
+                unsafe { body.run(&bound, scratch) };
+            }
             Action::Temporary { slot, bytes, width, body } => {
                 let mut arrays = *arrays;
                 arrays.places[*slot] = Place::interleaved(scratch, *width);
@@ -247,6 +307,7 @@ impl Step {
                 line(format!("for each of {} blocks", self.units));
                 body.explain(depth + 1, text);
             }
+            Action::Bind(_, body) => body.explain(depth, text),
             Action::Temporary { body, .. } => body.explain(depth, text),
         }
     }

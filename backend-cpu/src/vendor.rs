@@ -16,7 +16,8 @@ use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 use crate::memory::{check_available, table};
 use crate::pass::{Line, Pass};
-use crate::roots::{narrow, prime_factors, root};
+use crate::primes::prime_factors;
+use crate::roots::{narrow, root};
 use crate::step::{Arrays, Task};
 
 /// The size of a block of gathered lines.
@@ -28,59 +29,43 @@ const LARGEST_BUTTERFLY: usize = 31;
 pub(crate) trait Number: Real + FftNum {}
 impl<T: Real + FftNum> Number for T {}
 
-/// Makes rustfft's transforms, sharing their tables within one plan.
-pub(crate) struct Planner<T: Number> {
-    planner: FftPlanner<T>,
-    pub table_bytes: usize,
+/// One of rustfft's transforms, and about the size of its tables.
+fn transform<T: Number>(len: usize, direction: FftDirection) -> Result<(Arc<dyn Fft<T>>, usize)> {
+    let rough = prime_factors(len).last().is_some_and(|&prime| prime > LARGEST_BUTTERFLY);
+    // A rough length has a chirp, its spectrum, and the tables of a transform 3 times as long.
+    let bytes = len * size_of::<Complex<T>>() * if rough { 7 } else { 1 };
+    check_available(2 * bytes as u128)?;
+    let mut planner = FftPlanner::new();
+    // rustfft's f64 roots share a bias. Rader's algorithm adds it up over the whole line and
+    // multiplies it by the mean of the data; Bluestein's does not.
+    if rough && size_of::<T>() == 8 {
+        let padded = [1, 3, 9].map(|odd| odd * (2 * len - 1).div_ceil(odd).next_power_of_two());
+        let inner = planner.plan_fft(padded.into_iter().fold(!0, usize::min), direction);
+        return Ok((Arc::new(BluesteinsAlgorithm::new(len, inner)), bytes));
+    }
+    Ok((planner.plan_fft(len, direction), bytes))
 }
 
-impl<T: Number> Planner<T> {
-    pub fn new() -> Self {
-        Self { planner: FftPlanner::new(), table_bytes: 0 }
-    }
+/// Plans a Fourier pass, and returns the size of its tables too.
+pub(crate) fn task<T: Number>(pass: Pass) -> Result<(Box<dyn Task>, usize)> {
+    let forward = matches!(pass.kind, Kind::Forward | Kind::RealForward);
+    let direction = if forward { FftDirection::Forward } else { FftDirection::Inverse };
+    let real = pass.from.domain != pass.to.domain;
+    let halved = real && pass.len.is_multiple_of(2);
+    let points = if halved { pass.len / 2 } else { pass.len };
+    let (fft, bytes) = transform::<T>(points, direction)?;
+    let twiddles = table(if halved { points / 2 + 1 } else { 0 }, |k| narrow(root(k, pass.len)))?;
+    let bytes = bytes + size_of_val(&twiddles[..]);
 
-    fn fft(&mut self, len: usize, direction: FftDirection) -> Result<Arc<dyn Fft<T>>> {
-        let line = len as u128 * size_of::<Complex<T>>() as u128;
-        check_available(2 * line)?;
-        let rough = prime_factors(len).last().is_some_and(|&prime| prime > LARGEST_BUTTERFLY);
-        if rough {
-            // The chirp, its spectrum, and the tables and scratch of a transform 3 times as long.
-            check_available(12 * line)?;
-        }
-        self.table_bytes += line as usize * if rough { 7 } else { 1 };
-        // rustfft's f64 roots share a bias. Rader's algorithm adds it up over the whole line and
-        // multiplies it by the mean of the data; Bluestein's does not.
-        if rough && size_of::<T>() == 8 {
-            let least = 2 * len - 1;
-            let padded = [1, 3, 9].map(|odd| odd * least.div_ceil(odd).next_power_of_two());
-            let inner = self.planner.plan_fft(padded.into_iter().fold(!0, usize::min), direction);
-            return Ok(Arc::new(BluesteinsAlgorithm::new(len, inner)));
-        }
-        Ok(self.planner.plan_fft(len, direction))
-    }
-
-    pub fn task(&mut self, pass: Pass) -> Result<Box<dyn Task>> {
-        let forward = matches!(pass.kind, Kind::Forward | Kind::RealForward);
-        let direction = if forward { FftDirection::Forward } else { FftDirection::Inverse };
-        let real = pass.from.domain != pass.to.domain;
-        let halved = real && pass.len.is_multiple_of(2);
-        let points = if halved { pass.len / 2 } else { pass.len };
-        let fft = self.fft(points, direction)?;
-        let count = if halved { points / 2 + 1 } else { 0 };
-        let twiddles = table(count, |k| narrow(root(k, pass.len)))?;
-        self.table_bytes += size_of_val(&twiddles[..]);
-
-        let packed =
-            [pass.from, pass.to].iter().all(|p| p.is_packed(size_of::<T>()) && p.is_whole());
-        let direct = packed && pass.factor.is_none() && (!real || halved && forward);
-        let fitting = BLOCK_BYTES / (pass.len * size_of::<Complex<T>>());
-        let least = if packed || pass.len > 1 << 16 { 1 } else { 8 };
-        let block = fitting.clamp(least, 32).min(pass.inner().count);
-        // The spare elements hold the last bin of a real line, and keep rows off the same cache sets.
-        let pitch = if direct { 0 } else { points + 4 };
-        let spare = fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
-        Ok(Box::new(Lines { pass, fft, twiddles, direct, block, pitch, spare }))
-    }
+    let packed = [pass.from, pass.to].iter().all(|p| p.is_packed(size_of::<T>()) && p.is_whole());
+    let direct = packed && pass.factor.is_none() && (!real || halved && forward);
+    let fitting = BLOCK_BYTES / (pass.len * size_of::<Complex<T>>());
+    let least = if packed || pass.len > 1 << 20 { 1 } else { 8 };
+    let block = fitting.clamp(least, 32).min(pass.inner().count);
+    // The spare elements hold the last bin of a real line, and keep rows off the same cache sets.
+    let pitch = if direct { 0 } else { points + 4 };
+    let spare = fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
+    Ok((Box::new(Lines { pass, fft, twiddles, direct, block, pitch, spare }), bytes))
 }
 
 struct Lines<T> {
@@ -97,7 +82,7 @@ struct Lines<T> {
 
 impl<T: Number> Task for Lines<T> {
     fn units(&self) -> usize {
-        self.pass.blocks(self.block)
+        self.pass.lines() / self.pass.inner().count * self.pass.inner().count.div_ceil(self.block)
     }
 
     fn scratch_bytes(&self) -> usize {
@@ -116,14 +101,18 @@ impl<T: Number> Task for Lines<T> {
         let (rows, spare) = scratch.split_at_mut(gathered);
         if self.direct && self.pass.inner().count == 1 {
             // SAFETY: the only line is at the origin.
-            return unsafe { self.in_place_of(self.pass.origin(arrays), spare) };
+            return unsafe { self.in_place_of(self.pass.row(arrays, 0), spare) };
         }
+        let inner = self.pass.inner();
+        let in_row = inner.count.div_ceil(self.block);
         for unit in units {
-            let (first, count) = self.pass.block(arrays, self.block, unit);
+            let skipped = unit % in_row * self.block;
+            let first = self.pass.row(arrays, unit / in_row).moved(inner, skipped);
+            let count = self.block.min(inner.count - skipped);
             if self.direct {
                 for index in 0..count {
                     // SAFETY: the line is one of the block's.
-                    unsafe { self.in_place_of(first.moved(self.pass.inner(), index), spare) };
+                    unsafe { self.in_place_of(first.moved(inner, index), spare) };
                 }
                 continue;
             }

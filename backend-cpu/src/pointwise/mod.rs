@@ -6,8 +6,8 @@ mod run;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crossfft_core::Real;
 use crossfft_core::problem::{Dim, Domain, MAX_RANK, Op, Pointwise, Problem};
+use crossfft_core::{Precision, Real};
 
 use self::run::{Formula, Run, Strided};
 use crate::step::{Arrays, Slot, Step, Task};
@@ -31,7 +31,14 @@ struct Walk<T> {
     number: PhantomData<T>,
 }
 
-pub(crate) fn plan<T: Real>(problem: &Problem, pointwise: Pointwise, threads: usize) -> Step {
+pub(crate) fn plan(problem: &Problem, pointwise: Pointwise, threads: usize) -> Step {
+    match problem.precision() {
+        Precision::Single => walk::<f32>(problem, pointwise, threads),
+        _ => walk::<f64>(problem, pointwise, threads),
+    }
+}
+
+fn walk<T: Real>(problem: &Problem, pointwise: Pointwise, threads: usize) -> Step {
     let size = |domain: Domain, split: bool| {
         (size_of::<T>() * if split { 1 } else { domain.parts() }) as isize
     };

@@ -1,0 +1,90 @@
+//! Factoring, and the two ways to turn a transform of awkward length into a cyclic convolution.
+
+use crossfft_core::Result;
+use num_complex::Complex64;
+
+use crate::engine::spectrum;
+use crate::memory::{table, with_capacity};
+use crate::roots::Roots;
+
+/// The prime factors of `n`, rising, with repeats.
+pub(crate) fn prime_factors(mut n: usize) -> Vec<usize> {
+    let mut factors = Vec::new();
+    let mut prime = 2;
+    while prime * prime <= n {
+        if n.is_multiple_of(prime) {
+            factors.push(prime);
+            n /= prime;
+        } else {
+            prime += 1 + prime % 2;
+        }
+    }
+    factors.extend((n > 1).then_some(n));
+    factors
+}
+
+/// Rader's algorithm for a prime `n`. With `g` a generator modulo `n`, the sum
+/// `X[g^q] - x[0] = Σ x[g^j]·w^(g^(j+q))` is a cyclic correlation of length `n - 1`: a forward
+/// transform, a product with `filter`, and a second forward transform.
+pub(crate) struct Rader {
+    /// `g^j`.
+    pub powers: Vec<u32>,
+    pub filter: Vec<Complex64>,
+}
+
+impl Rader {
+    /// `n` fits 32 bits.
+    pub fn new(n: usize, inverse: bool, scale: f64) -> Result<Self> {
+        let (modulus, len) = (n as u64, n - 1);
+        let power = |base: u64, exponent: usize| {
+            let square = |x: u64| x * x % modulus;
+            let step = |x, bit: u32| square(x) * base.pow((exponent >> bit) as u32 & 1) % modulus;
+            (0..usize::BITS).rev().fold(1, step)
+        };
+        let factors = prime_factors(len);
+        let generates = |&g: &u64| factors.iter().all(|factor| power(g, len / factor) != 1);
+        let (generator, mut next) = ((2..modulus).find(generates).unwrap_or(1), 1);
+        let powers = table(len, |_| {
+            let current = next;
+            next = next * generator % modulus;
+            current as u32
+        })?;
+        let (roots, weight) = (Roots::new(n, inverse), scale / len as f64);
+        let reversed = |j: usize| powers[if j == 0 { 0 } else { len - j }] as usize;
+        let mut filter = spectrum(table(len, |j| roots.get(reversed(j)) * weight)?)?;
+        // This bin multiplies the mean of the data, so it had better be exact.
+        filter[0] = (-weight).into();
+        Ok(Self { powers, filter })
+    }
+}
+
+/// Bluestein's algorithm for any `n`. With `c[j] = w^(j²/2)`, `X[k] = c[k]·Σ x[j]·c[j]·c*[k-j]`,
+/// a convolution that is done by transforms of a length of at least `2n - 1`.
+pub(crate) struct Bluestein {
+    /// `c`.
+    pub chirp: Vec<Complex64>,
+    pub filter: Vec<Complex64>,
+}
+
+impl Bluestein {
+    pub fn new(n: usize, padded: usize, inverse: bool, scale: f64) -> Result<Self> {
+        let (roots, mut square) = (Roots::new(2 * n, inverse), 0);
+        let chirp = table(n, |j| {
+            let root = roots.get(square);
+            square += 2 * j + 1;
+            square -= if square >= 2 * n { 2 * n } else { 0 };
+            root
+        })?;
+        let (mut taps, weight) = (with_capacity(padded)?, scale / padded as f64);
+        taps.extend(chirp.iter().map(|c| c.conj() * weight));
+        taps.resize(padded + 1 - n, Complex64::ZERO);
+        taps.extend(chirp[1..].iter().rev().map(|c| c.conj() * weight));
+        Ok(Self { chirp, filter: spectrum(taps)? })
+    }
+
+    /// The padded lengths worth considering.
+    pub fn lengths(n: usize) -> impl Iterator<Item = usize> {
+        let odd = [1, 3, 5, 7, 9, 15, 25, 27, 45, 75, 81, 125, 135, 225];
+        odd.into_iter().map(move |odd| odd * (2 * n - 1).div_ceil(odd).next_power_of_two())
+    }
+}
