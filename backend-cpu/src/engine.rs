@@ -52,6 +52,17 @@ impl Planner {
         Ok((step, info))
     }
 
+    /// A planner with narrower vectors, if `lines` would leave half of these empty.
+    pub fn narrowed(&self, lines: usize) -> Option<Self> {
+        let set = match self.set {
+            _ if 2 * lines > self.kernels.lanes => return None,
+            _ if lines == 1 => InstructionSet::Scalar,
+            InstructionSet::Avx512 => InstructionSet::Avx2,
+            _ => return None,
+        };
+        Self::new(set, self.precision, self.engine).ok()
+    }
+
     fn lower(&mut self, pass: Pass, threads: usize) -> Result<Step> {
         // Every engine holds a line somewhere, and this bounds the time that factoring takes.
         check_fits(pass.len as u128 * self.kernels.width as u128)?;

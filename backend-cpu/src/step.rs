@@ -128,7 +128,8 @@ impl<F: Fn(&Arrays, Range<usize>) + Send + Sync> Task for Elementwise<F> {
     }
 
     unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, _: *mut u8) {
-        (self.work)(arrays, units.start * PIECE..self.len.min(units.end * PIECE));
+        // Whole vectors round differently from what is left over, so the pieces never vary.
+        units.for_each(|unit| (self.work)(arrays, unit * PIECE..self.len.min((unit + 1) * PIECE)));
     }
 }
 

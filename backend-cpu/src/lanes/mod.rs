@@ -69,6 +69,11 @@ impl Planner {
     /// Plans a pass with its innermost loop across the lanes. With `turn`, it stores whole packed
     /// rows multiplied by those twiddles.
     pub(crate) fn lanes(&mut self, pass: Pass, turn: Option<Turn>, threads: usize) -> Result<Step> {
+        if let Some(mut narrow) = self.narrowed(pass.inner().count) {
+            let step = narrow.lanes(pass, turn, threads);
+            self.table_bytes += narrow.table_bytes;
+            return step;
+        }
         // The lists that are built below cannot fail to grow.
         check_available(512 * complex_work(&pass).0 as u128)?;
         let (kernels, inner) = (self.kernels, *pass.inner());
@@ -94,7 +99,9 @@ impl Planner {
             }
         }
 
-        let (cells, notes) = (builder.cells, builder.notes.join(", "));
+        let in_registers = matches!(&ops[..], [Op::Stage(only)] if only.direct == [true; 2]);
+        let cells = if in_registers { 0 } else { builder.cells };
+        let notes = builder.notes.join(", ");
         self.table_bytes += builder.table_bytes;
         let whole = (inner.count / kernels.lanes).max(1);
         let rows = pass.lines() / inner.count;

@@ -25,7 +25,7 @@ impl Planner {
         let (slot, pitch) = if in_output {
             (Slot::Output, a * element)
         } else {
-            (Slot::Between, padded(a * element))
+            (Slot::Between, padded(a * element, b))
         };
         let (matrix, step) = (Port::packed(slot, width, a), pitch as isize);
         let strided = |port: Port, stride, len| Port { stride, extent: len, period: len, ..port };
@@ -80,7 +80,7 @@ impl Planner {
 
     fn turn(&mut self, a: usize, b: usize, inverse: bool) -> Result<Turn> {
         let (roots, element) = (Roots::new(a * b, inverse), self.kernels.element());
-        let pitch = padded(a * element);
+        let pitch = padded(a * element, b);
         let mut rows = |count: usize, step: usize| {
             let row = pitch / element;
             self.table(count * row, &|i| roots.get(i / row * step * (i % row).min(a - 1)))
@@ -92,7 +92,8 @@ impl Planner {
     }
 }
 
-/// Room for a row, in an odd number of cache lines so that a column spreads over all cache sets.
-fn padded(bytes: usize) -> usize {
-    (bytes.div_ceil(LINE) | 1) * LINE
+/// Room for each of `rows`, in an odd number of cache lines so that a column spreads over all cache
+/// sets. Rows that all fit in one page cannot meet in a set.
+fn padded(bytes: usize, rows: usize) -> usize {
+    if bytes * rows <= 4096 { bytes } else { (bytes.div_ceil(LINE) | 1) * LINE }
 }

@@ -1,0 +1,169 @@
+//! What plans choose, what memory they take, and what they refuse.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use crossfft_core::backend::{Operands, PlanInfo, RawView};
+use crossfft_core::problem::Problem;
+use crossfft_core::{Engine, Error, FftBackend, Result};
+use crossfft_cpu::{Cpu, InstructionSet};
+use libtest_mimic::Trial;
+
+use crate::options;
+
+pub fn trials() -> Vec<Trial> {
+    macro_rules! named {
+        ($($test:ident),*) => {
+            vec![$(Trial::test(concat!("cpu/plans/", stringify!($test)), || Ok($test()?))),*]
+        };
+    }
+    named![
+        a_warm_plan_allocates_nothing,
+        threads_do_not_change_the_bits,
+        only_large_problems_use_threads,
+        a_forced_engine_is_the_one_used,
+        arrays_need_no_second_array,
+        what_memory_cannot_hold_is_an_error,
+        bad_settings_are_errors
+    ]
+}
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// One problem of each shape of plan, in `f32`, with positive strides and no factor.
+const VARIED: [&str; 7] = [
+    "fft:f32::64/1/1",
+    "fft:f32:300/1000/1000:1000/1/1",
+    "rfft:f32::262144/1/1",
+    "fft:f32::65537/1/1",
+    "ifft:f32::100003/1/1:scaled",
+    "irfft:f32::70/2480/4200,80/31/52,52/1/1",
+    "copy-ccc:f32:700/1/900,900/700/1:",
+];
+
+fn info(cpu: &Cpu, problem: &str, engine: Engine) -> Result<PlanInfo> {
+    let plan = cpu.plan(&problem.parse()?, &options(engine))?;
+    Ok(cpu.plan_info(&plan).clone())
+}
+
+/// The output of a problem on fixed data, and the allocations of this thread while it ran.
+fn run(cpu: &Cpu, problem: &str, engine: Engine) -> Result<(Vec<u8>, usize)> {
+    let problem: Problem = problem.parse()?;
+    let mut plan = cpu.plan(&problem, &options(engine))?;
+    let numbers = 2 * problem.input_reach().len().max(problem.output_reach().len());
+    let mut bytes: Vec<u8> = (0..numbers).flat_map(|i| (i as f32).sin().to_ne_bytes()).collect();
+    let (input, output) = (cpu.allocate(bytes.len())?, cpu.allocate(bytes.len())?);
+    let workspace = cpu.allocate(cpu.plan_info(&plan).workspace_bytes)?;
+    let mut operands = Operands::new(RawView::new(&input, 0), RawView::new(&output, 0));
+    operands.workspace = Some(RawView::new(&workspace, 0));
+    // SAFETY: both arrays cover the problem's reach and `bytes`, and the workspace is the plan's.
+    unsafe {
+        cpu.upload(&bytes, operands.input)?;
+        let before = ALLOCATIONS.get();
+        cpu.execute(&mut plan, &operands)?;
+        let allocations = ALLOCATIONS.get() - before;
+        cpu.download(operands.output, &mut bytes)?;
+        Ok((bytes, allocations))
+    }
+}
+
+fn a_warm_plan_allocates_nothing() -> Result<()> {
+    for (problem, engine) in VARIED.iter().flat_map(|p| [(p, Engine::Auto), (p, Engine::Vendor)]) {
+        assert_eq!(run(&Cpu::with_threads(1)?, problem, engine)?.1, 0, "{problem}");
+    }
+    Ok(())
+}
+
+fn threads_do_not_change_the_bits() -> Result<()> {
+    for problem in VARIED {
+        let on = |threads| run(&Cpu::with_threads(threads)?, problem, Engine::Auto);
+        assert!(on(1)?.0 == on(5)?.0, "{problem}");
+    }
+    Ok(())
+}
+
+fn only_large_problems_use_threads() -> Result<()> {
+    let cpu = Cpu::with_threads(4)?;
+    let threaded = |problem| {
+        Ok::<_, Error>(info(&cpu, problem, Engine::Auto)?.explanation.contains("threads"))
+    };
+    assert!(!threaded("fft:f32::1024/1/1")? && !threaded("fft:f64::64/64/64,64/1/1")?);
+    assert!(threaded("fft:f32::1048576/1/1")? && threaded("rfft:f64:999/1000/501:1000/1/1")?);
+    Ok(())
+}
+
+fn a_forced_engine_is_the_one_used() -> Result<()> {
+    let cpu = Cpu::new();
+    for problem in &VARIED[..6] {
+        for engine in [Engine::Generated, Engine::Vendor] {
+            let info = info(&cpu, problem, engine)?;
+            assert_eq!(info.engine, engine, "{problem}");
+            assert_eq!(info.explanation.contains("rustfft"), engine == Engine::Vendor, "{problem}");
+        }
+    }
+    assert_eq!(info(&cpu, VARIED[0], Engine::Auto)?.engine, Engine::Vendor);
+    let cosine = "dct2:f32:256/1024/1024:1024/1/1";
+    assert_eq!(info(&cpu, cosine, Engine::Auto)?.engine, Engine::Generated);
+    assert!(matches!(info(&cpu, cosine, Engine::Vendor), Err(Error::Unsupported(_))));
+    Ok(())
+}
+
+fn arrays_need_no_second_array() -> Result<()> {
+    let cube = "fft:f64::256/65536/65536,256/256/256,256/1/1";
+    for set in InstructionSet::available() {
+        let cpu = Cpu::with_threads(2)?.with_instruction_set(set)?;
+        for problem in ["fft:f64::4096/4096/4096,4096/1/1", cube, &format!("{cube}:inplace")] {
+            let info = info(&cpu, problem, Engine::Auto)?;
+            assert!(info.workspace_bytes + info.table_bytes < 4 << 20, "{problem}: {info:?}");
+        }
+    }
+    Ok(())
+}
+
+fn what_memory_cannot_hold_is_an_error() -> Result<()> {
+    let cpu = Cpu::new();
+    assert!(matches!(cpu.allocate(usize::MAX), Err(Error::OutOfMemory { .. })));
+    for engine in [Engine::Auto, Engine::Vendor] {
+        for len in [1u64 << 50, (1 << 50) - 27] {
+            let planned = info(&cpu, &format!("fft:f64::{len}/0/1"), engine);
+            assert!(matches!(planned, Err(Error::OutOfMemory { .. })), "{len}: {planned:?}");
+        }
+    }
+    Ok(())
+}
+
+fn bad_settings_are_errors() -> Result<()> {
+    for threads in [0, usize::MAX] {
+        let error = Cpu::with_threads(threads).expect_err("no pool has that many threads");
+        assert!(error.to_string().contains(&threads.to_string()), "{error}");
+    }
+    let foreign =
+        if cfg!(target_arch = "aarch64") { InstructionSet::Avx2 } else { InstructionSet::Neon };
+    assert!(matches!(Cpu::new().with_instruction_set(foreign), Err(Error::Unavailable { .. })));
+    Ok(())
+}
