@@ -199,6 +199,6 @@ impl Driver for OpenCl {
         _: Option<View<'_>>,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { plan.run(input, output) }
+        unsafe { plan.run(self, input, output) }
     }
 }

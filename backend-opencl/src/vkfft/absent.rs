@@ -26,6 +26,7 @@ impl Plan {
 
     pub(crate) unsafe fn run(
         &mut self,
+        _: &OpenCl,
         _: RawView<'_, Buffer<u8>>,
         _: RawView<'_, Buffer<u8>>,
     ) -> Result<()> {

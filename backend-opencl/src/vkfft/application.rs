@@ -20,11 +20,11 @@ pub(super) struct Description {
     rank: u64,
     lengths: [u64; 3],
     batch: u64,
-    bytes: u64,
+    pub(super) bytes: u64,
     is_double: bool,
     is_real: bool,
     is_inverse: bool,
-    in_place: bool,
+    pub(super) in_place: bool,
     is_wide: bool,
     pub(super) is_plain: bool,
 }
@@ -41,6 +41,7 @@ unsafe extern "C" {
         queue: Handle,
         result: &mut Handle,
     ) -> c_int;
+    fn crossfft_vkfft_is_long_inverse_real(this: Handle) -> bool;
     fn crossfft_vkfft_run(this: Handle, from: Handle, at: u64, to: Handle, to_at: u64) -> c_int;
     fn crossfft_vkfft_destroy(this: Handle);
 }
@@ -108,6 +109,12 @@ impl Application {
         };
         check("initializeVkFFT", status)?;
         Ok(Self { handle, queue: queue.clone(), is_wide: description.is_wide })
+    }
+
+    /// Whether it is an inverse real transform too long for one kernel.
+    pub(super) fn is_long_inverse_real(&self) -> bool {
+        // SAFETY: the handle is live.
+        unsafe { crossfft_vkfft_is_long_inverse_real(self.handle) }
     }
 
     /// # Safety

@@ -9,7 +9,7 @@ mod loader;
 
 use crossfft_core::backend::RawView;
 use crossfft_core::problem::Kind;
-use crossfft_core::{Error, Precision, Result};
+use crossfft_core::{Error, FftBackend, Precision, Result};
 use crossfft_kernels::vendor::{Call, Library, RealCalls};
 
 use crate::OpenCl;
@@ -23,7 +23,13 @@ const CPU_LOCAL_BYTES: usize = 64 << 10;
 type View<'a> = RawView<'a, Buffer<u8>>;
 
 #[derive(Debug)]
-pub struct Plan(Application);
+pub struct Plan {
+    application: Application,
+    description: Description,
+    /// A long inverse real transform writes out of bounds unless its spectrum starts a buffer, in
+    /// 1.2.26 and in 1.3.4. Any other spectrum is copied to this one, which is made on first use.
+    spectrum: Option<Buffer<u8>>,
+}
 
 pub(crate) fn library() -> Result<Library> {
     Ok(Library { name: "VkFFT", max_rank: 3, strided: false, real: RealCalls::All })
@@ -36,7 +42,7 @@ impl Plan {
         let most = if limits.is_gpu { usize::MAX } else { CPU_LOCAL_BYTES };
         let ceiling =
             Ceiling { local_bytes: limits.shared_bytes.min(most), work_items: limits.max_threads };
-        defects::check(call, application::version(), limits)?;
+        defects::check(call, application::version(), ceiling.local_bytes)?;
         let Call { kind, precision, ref lengths, batch, in_place, .. } = *call;
         let description = Description::new(kind, precision, lengths, batch, in_place)?;
         let application = Application::new(device.queue(), &description, ceiling).map_err(
@@ -47,14 +53,32 @@ impl Plan {
                 other => other,
             },
         )?;
-        Ok((Self(application), 0))
+        Ok((Self { application, description, spectrum: None }, 0))
     }
 
     /// # Safety
     /// As for [`Driver::run_vendor`](crossfft_kernels::runtime::Driver::run_vendor).
-    pub(crate) unsafe fn run(&mut self, input: View<'_>, output: View<'_>) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.run(input, output) }
+    pub(crate) unsafe fn run(
+        &mut self,
+        device: &OpenCl,
+        input: View<'_>,
+        output: View<'_>,
+    ) -> Result<()> {
+        if input.offset == 0 || !self.application.is_long_inverse_real() {
+            // SAFETY: the caller's promise.
+            return unsafe { self.application.run(input, output) };
+        }
+        let (bytes, in_place) = (self.description.bytes as usize, self.description.in_place);
+        let spectrum = match &mut self.spectrum {
+            Some(spectrum) => RawView::new(&*spectrum, 0),
+            none => RawView::new(&*none.insert(device.allocate(bytes)?), 0),
+        };
+        // SAFETY: the copy is ours and has the input's size, which in place is the output's too.
+        unsafe {
+            device.copy(input, spectrum, bytes)?;
+            self.application.run(spectrum, if in_place { spectrum } else { output })?;
+            if in_place { device.copy(spectrum, output, bytes) } else { Ok(()) }
+        }
     }
 }
 

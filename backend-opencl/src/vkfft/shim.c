@@ -139,6 +139,12 @@ int crossfft_vkfft_create(const Description *description, cl_device_id device, c
     return status;
 }
 
+/* Whether it is an inverse real transform that starts with a kernel of its own. */
+bool crossfft_vkfft_is_long_inverse_real(const Handle *handle) {
+    const VkFFTPlan *plan = handle->application.localFFTPlan_inverse;
+    return plan != NULL && plan->R2Cdecomposition.kernel != NULL;
+}
+
 int crossfft_vkfft_run(Handle *handle, cl_mem input, uint64_t input_offset, cl_mem output,
                        uint64_t output_offset) {
     const Description *description = &handle->description;

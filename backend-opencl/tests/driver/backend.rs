@@ -1,6 +1,6 @@
 //! What the backend does beyond the conformance suite: handles, limits and pinned memory.
 
-use crossfft_core::{Buffer, Error, Fft, FftBackend, Result};
+use crossfft_core::{Buffer, Complex32, Engine, Error, Fft, FftBackend, Result};
 use crossfft_opencl::{OpenCl, Restrictions};
 
 use crate::refused;
@@ -10,6 +10,7 @@ crate::tests![
     restrictions_pass_to_forks,
     too_much_memory_is_an_error,
     pinned_memory_carries_transfers,
+    the_vendor_engine_keeps_rows_apart_or_says_what_it_lacks,
 ];
 
 fn an_index_has_one_queue(fork: &OpenCl) -> Result<()> {
@@ -43,5 +44,22 @@ fn pinned_memory_carries_transfers(cl: &OpenCl) -> Result<()> {
     values[..2].copy_from_slice(&[1.0, 2.0]);
     Buffer::from_slice(&fork, &values[..2])?.read(&mut values[2..])?;
     assert_eq!(values, [1.0, 2.0, 1.0, 2.0]);
+    Ok(())
+}
+
+fn the_vendor_engine_keeps_rows_apart_or_says_what_it_lacks(cl: &OpenCl) -> Result<()> {
+    for len in [39, 64] {
+        let plan = Fft::real([8, len]).axes([1]).engine(Engine::Vendor).plan::<f32, _>(cl);
+        if !cfg!(feature = "vkfft") {
+            refused(plan, "--features vkfft");
+            continue;
+        }
+        let (mut plan, mut rows) = (plan?, vec![1.0; 8 * len]);
+        let mut spectra = vec![Complex32::ZERO; plan.spectrum_len()];
+        rows[3] = f32::NAN;
+        plan.forward_into(&rows, &mut spectra)?;
+        plan.inverse_into(&spectra, &mut rows)?;
+        assert!(rows[0].is_nan() && rows[len..].iter().all(|x| (x - 1.0).abs() < 1e-5), "{rows:?}");
+    }
     Ok(())
 }
