@@ -18,3 +18,8 @@ pages! {
 pages! {
     cuda: "docs/cuda.md",
 }
+
+#[cfg(feature = "opencl")]
+pages! {
+    opencl: "docs/opencl.md",
+}

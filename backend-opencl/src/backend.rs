@@ -202,3 +202,29 @@ impl Driver for OpenCl {
         unsafe { plan.run(self, input, output) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crossfft_core::{Complex32, Engine, Fft};
+    use crossfft_kernels::Dialect;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a device with small groups; .ci/oclgrind runs it on one"]
+    fn kernels_that_turn_out_too_large_are_planned_again() -> Result<()> {
+        let boastful = OpenCl::new(0)?.derived(None, Limits::h100(Dialect::OpenCl));
+        let problem = "fft:f32:2/5120/5120:5120/1/1".parse()?;
+        let mut options = PlanOptions::default();
+        options.engine = Engine::Generated;
+        let first_try = GpuPlan::new(&boastful, &problem, &options).unwrap_err();
+        assert!(Excess::of(&first_try).is_some(), "{first_try}");
+
+        let fft = Fft::complex([2, 5120]).axes([1]).engine(Engine::Generated);
+        let (ones, mut spectra) = (vec![Complex32::ONE; 10240], vec![Complex32::I; 10240]);
+        fft.plan(&boastful)?.forward_into(&ones, &mut spectra)?;
+        let expected = |bin: usize| if bin.is_multiple_of(5120) { 5120.0 } else { 0.0 };
+        assert!(spectra.iter().enumerate().all(|(bin, x)| (x - expected(bin)).norm() < 0.01));
+        Ok(())
+    }
+}
