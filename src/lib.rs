@@ -28,6 +28,7 @@
 //! | `opencl` | OpenCL devices, also loaded at run time |
 //! | `vkfft` | VkFFT as OpenCL's vendor engine; the build needs its header |
 //! | `ndarray` | Transforms of `ndarray` views |
+//! | `mpi` | Transforms across MPI ranks; the build needs an MPI library and libclang |
 
 mod device;
 #[cfg(feature = "mpi")]

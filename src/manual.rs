@@ -10,7 +10,9 @@ macro_rules! pages {
 pages! {
     architecture: "docs/architecture.md",
     conventions: "docs/conventions.md",
+    devices: "docs/devices.md",
     large_data: "docs/large-data.md",
+    readme: "README.md",
     signal: "docs/signal.md",
 }
 
