@@ -54,6 +54,13 @@ impl Context {
         let clusters = major >= 9 && get(Attribute::CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) == Ok(1);
         let shared_bytes = get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?
             .max(get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?);
+        let bytes_per_cycle = || {
+            let memory_clock = get(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE).ok()?;
+            let bits = get(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH).ok()?;
+            let clock = get(Attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE).ok()?;
+            // Memory moves data on both edges of its clock.
+            (2 * memory_clock * bits / 8).checked_div(clock).filter(|&bytes| bytes > 0)
+        };
         let limits = Limits {
             dialect: Dialect::Cuda,
             has_f64: true,
@@ -67,7 +74,9 @@ impl Context {
                 Attribute::CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
             )?,
             units: get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-            cache_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
+            bytes_per_cycle: bytes_per_cycle(),
+            f64_slowdown: get(Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)
+                .unwrap_or(2),
             max_cluster: if clusters { PORTABLE_CLUSTER } else { 1 },
         };
         let mut version = 0;

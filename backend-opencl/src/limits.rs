@@ -86,7 +86,8 @@ pub(crate) fn reported(device: &Device) -> Result<Limits> {
         shared_bytes_per_unit: shared_bytes.max(per_unit),
         registers_per_unit: 65536,
         units: device.max_compute_units()?.max(1) as usize,
-        cache_bytes: size(device.cache_size()?),
+        bytes_per_cycle: None,
+        f64_slowdown: 2,
         max_cluster: 1,
     })
 }

@@ -28,8 +28,10 @@ pub struct Limits {
     pub registers_per_unit: usize,
     /// The compute units (multiprocessors).
     pub units: usize,
-    /// The last-level cache.
-    pub cache_bytes: usize,
+    /// The bytes that device memory moves in one cycle of a unit's clock, if the device says.
+    pub bytes_per_cycle: Option<usize>,
+    /// How many times slower `f64` arithmetic is than `f32`; 2 where the device does not say.
+    pub f64_slowdown: usize,
     /// The most groups in a cluster that shares memory; 1 without clusters.
     pub max_cluster: usize,
 }
@@ -47,7 +49,8 @@ impl Limits {
             shared_bytes_per_unit: 228 << 10,
             registers_per_unit: 65536,
             units: 132,
-            cache_bytes: 50 << 20,
+            bytes_per_cycle: cuda.then_some(1693),
+            f64_slowdown: 2,
             max_cluster: if cuda { 8 } else { 1 },
         }
     }

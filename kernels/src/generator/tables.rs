@@ -85,12 +85,12 @@ impl Table {
                     let value = conjugate_if(chirp(j, n), !inverse);
                     (values[j], values[(m - j) % m]) = (value, value);
                 }
-                normalized_transform(&mut values, FftDirection::Forward)?;
+                normalized_transform(&mut values, FftDirection::Forward);
             }
             Self::RaderSpectrum { n, inverse } => {
                 let powers = primitive_powers(n);
                 values.extend(powers.iter().map(|&j| conjugate_if(root(j as u128, n), inverse)));
-                normalized_transform(&mut values, FftDirection::Inverse)?;
+                normalized_transform(&mut values, FftDirection::Inverse);
                 // This bin multiplies the data's mean, which would magnify its rounding error.
                 values[0] = Complex64::from(-1.0 / (n - 1) as f64);
             }
@@ -107,13 +107,10 @@ fn reserve<T>(vector: &mut Vec<T>, count: usize) -> Result<()> {
     })
 }
 
-fn normalized_transform(values: &mut [Complex64], direction: FftDirection) -> Result<()> {
-    // rustfft cannot fail an allocation, so first see that its tables and scratch can be had.
-    reserve(&mut Vec::<Complex64>::new(), values.len().saturating_mul(3))?;
+fn normalized_transform(values: &mut [Complex64], direction: FftDirection) {
     FftPlanner::new().plan_fft(values.len(), direction).process(values);
     let len = values.len() as f64;
     values.iter_mut().for_each(|value| *value /= len);
-    Ok(())
 }
 
 /// The tables of one recipe, each stored once.
@@ -145,6 +142,10 @@ impl Tables {
 
     /// Computes every table. The result is never empty, as a device may refuse that.
     pub fn pack(self) -> Result<Vec<u8>> {
+        // rustfft cannot fail an allocation, so first see that all can be had at once: the result,
+        // the longest table in `f64`, and three times that for the transform that makes it.
+        let longest = self.offsets.keys().map(Table::len).max().unwrap_or(0);
+        reserve(&mut Vec::<u8>::new(), self.bytes + 4 * longest * size_of::<Complex64>())?;
         let mut packed = Vec::new();
         reserve(&mut packed, self.bytes)?;
         packed.resize(self.bytes.max(ALIGNMENT), 0);

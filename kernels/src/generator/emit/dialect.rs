@@ -5,9 +5,10 @@ use crossfft_core::Precision;
 use crate::Dialect;
 
 pub(super) struct Words {
-    /// Defines `INLINE`, `GLOBAL`, `wide`, `unsigned_wide` and `pair`, given `real` and `real2`.
+    /// Defines `INLINE`, `GLOBAL`, `wide`, `unsigned_wide`, `pair` and `thread`, given `real` and
+    /// `real2`. NVIDIA's compilers are made to read the thread's number afresh in each stage, or
+    /// they keep one stage's twiddles in registers for another, and spill.
     pub prelude: &'static str,
-    pub thread: &'static str,
     pub group: &'static str,
     pub groups: &'static str,
     pub barrier: &'static str,
@@ -19,10 +20,8 @@ const CUDA: Words = Words {
 typedef long long wide;
 typedef unsigned long long unsigned_wide;
 INLINE real2 pair(real x, real y) { real2 v; v.x = x; v.y = y; return v; }
-// Read afresh in each stage, so that no twiddle is kept in a register from one stage to another.
 INLINE int thread() { int t; asm volatile(\"mov.u32 %0, %%tid.x;\" : \"=r\"(t)); return t; }
 ",
-    thread: "thread()",
     group: "blockIdx.x",
     groups: "gridDim.x",
     barrier: "__syncthreads();",
@@ -34,8 +33,12 @@ const OPENCL: Words = Words {
 typedef long wide;
 typedef ulong unsigned_wide;
 INLINE real2 pair(real x, real y) { return (real2)(x, y); }
+#ifdef __NV_CL_C_VERSION
+INLINE int thread() { int t; asm volatile(\"mov.u32 %0, %%tid.x;\" : \"=r\"(t)); return t; }
+#else
+INLINE int thread() { return get_local_id(0); }
+#endif
 ",
-    thread: "(int)get_local_id(0)",
     group: "(int)get_group_id(0)",
     groups: "(int)get_num_groups(0)",
     // The global fence orders a group's loads before its stores when it works in place.

@@ -120,7 +120,7 @@ pub(super) fn kernel(
         }
         emitter.code.line(format!("// {}", tile.describe_stage(stage)));
         emitter.code.open("");
-        let thread = emitter.code.define(words.thread, 0, tile.threads as i64 - 1);
+        let thread = emitter.code.define("thread()", 0, tile.threads as i64 - 1);
         emitter.stage(stage, thread);
         emitter.code.close();
         after_remote = tile.is_remote(stage);

@@ -8,6 +8,11 @@ use crossfft_core::problem::{Dim, Domain, Placement, Problem, Side};
 use crate::Slot;
 use crate::generator::pass::Element;
 
+/// A workspace of this size is not worth more launches.
+const SMALL_WORKSPACE: usize = 1 << 20;
+/// Bounds the launches where the output is a small part of what is computed.
+const MOST_CHUNKS: usize = 16;
+
 /// An array's place: its memory, and its stride along each of the problem's dimensions.
 #[derive(Clone, Debug)]
 pub(super) struct Home {
@@ -102,8 +107,9 @@ pub(super) fn place(problem: &Problem, needs: &[Need], moves: &[bool]) -> Option
     for (half, need) in places.iter().filter_map(|place| place.as_ref().err()) {
         halves[*half] = item_bytes(need)?.max(halves[*half]);
     }
-    let allowed = item_bytes(&output.1)? * outer / halves[0].checked_add(halves[1])?.max(1);
-    let chunk = outer.div_ceil(outer.div_ceil(allowed.clamp(1, outer)));
+    let room = (item_bytes(&output.1)? * outer).max(SMALL_WORKSPACE);
+    let allowed = room / halves[0].checked_add(halves[1])?.max(1);
+    let chunk = outer.div_ceil(outer.div_ceil(allowed.clamp(outer.div_ceil(MOST_CHUNKS), outer)));
     let offsets =
         [0, (halves[0] * chunk).checked_next_multiple_of(if halves[1] > 0 { 256 } else { 1 })?];
 

@@ -19,59 +19,75 @@ pub(in crate::generator) const LAUNCH_CYCLES: f64 = 4000.0;
 
 const LINE_BYTES: f64 = 128.0;
 const SECTOR_BYTES: usize = 32;
+const PAGE_BYTES: usize = 2 << 20;
+/// The pages whose translations a unit keeps at hand.
+const MAPPED_PAGES: usize = 64;
 
-const BYTES_PER_CYCLE: f64 = 11.7;
-const BURST_BYTES_PER_CYCLE: f64 = 39.6;
-// The bytes of memory traffic that each contiguous run of a warp's access wastes, as a load and as
-// a store; that it wastes besides if it splits a sector; and that each run of a whole tile wastes.
-const LOAD_RUN_WASTE: f64 = 2.22;
-const STORE_RUN_WASTE: f64 = 1.55;
-const LOAD_SPLIT_WASTE: f64 = 3.04;
-const STORE_SPLIT_WASTE: f64 = 9.18;
-const LOAD_TILE_WASTE: f64 = 8.76;
-const STORE_TILE_WASTE: f64 = 10.9;
-const LOAD_WASTE: [f64; 3] = [LOAD_RUN_WASTE, LOAD_SPLIT_WASTE, LOAD_TILE_WASTE];
-const STORE_WASTE: [f64; 3] = [STORE_RUN_WASTE, STORE_SPLIT_WASTE, STORE_TILE_WASTE];
+/// A unit's share of the peak bandwidth where a device does not say, and how much of it is reached.
+const USUAL_BYTES_PER_CYCLE: f64 = 12.8;
+const REACHED_BANDWIDTH: f64 = 0.899;
+const BURST_BYTES_PER_CYCLE: f64 = 44.2;
+// The bytes of memory traffic that a contiguous run wastes, and wastes besides if it splits a sector:
+// a run of one warp's access, and a run of a whole tile.
+const LOAD_RUN_WASTE: f64 = 1.0;
+const STORE_RUN_WASTE: f64 = 1.03;
+const LOAD_SPLIT_WASTE: f64 = 2.0;
+const STORE_SPLIT_WASTE: f64 = 5.36;
+const LOAD_TILE_WASTE: f64 = 9.48;
+const STORE_TILE_WASTE: f64 = 8.78;
+const LOAD_TILE_SPLIT_WASTE: f64 = 9.41;
+const STORE_TILE_SPLIT_WASTE: f64 = 9.79;
+/// What a tile's run wastes besides when each lies in a page of its own.
+const FAR_RUN_WASTE: f64 = 8.67;
+const LOAD_WASTE: [f64; 4] =
+    [LOAD_RUN_WASTE, LOAD_SPLIT_WASTE, LOAD_TILE_WASTE, LOAD_TILE_SPLIT_WASTE];
+const STORE_WASTE: [f64; 4] =
+    [STORE_RUN_WASTE, STORE_SPLIT_WASTE, STORE_TILE_WASTE, STORE_TILE_SPLIT_WASTE];
 // The share of a line of the cache that a run wastes when it starts in the middle of one, and the
 // cycles that a line is held for.
-const STRADDLE: f64 = 1.13;
-const LOAD_HOLD_CYCLES: f64 = 2130.0;
-const STORE_HOLD_CYCLES: f64 = 983.0;
+const STRADDLE: f64 = 1.57;
+const LOAD_HOLD_CYCLES: f64 = 2040.0;
+const STORE_HOLD_CYCLES: f64 = 782.0;
 // Issue, for one instruction of one warp.
-const ISSUE_CYCLES: f64 = 0.255;
-const DOUBLE_CYCLES: f64 = 0.49;
-const INDEX_INSTRUCTIONS: f64 = 4.99;
-const MOVE_INSTRUCTIONS: f64 = 9.88;
-const SPILL_MARGIN: f64 = 0.98;
-const SPILL_COST: f64 = 3.91;
+const ISSUE_CYCLES: f64 = 0.237;
+const DOUBLE_CYCLES: f64 = 0.487;
+const INDEX_INSTRUCTIONS: f64 = 5.04;
+const MOVE_INSTRUCTIONS: f64 = 13.0;
+const SPILL_MARGIN: f64 = 1.07;
+const SPILL_COST: f64 = 3.0;
 // The path to shared memory and the cache, in rows of 128 bytes.
-const ROW_CYCLES: f64 = 1.16;
-const DEVICE_ROWS: f64 = 0.503;
+const ROW_CYCLES: f64 = 0.937;
+const DEVICE_ROWS: f64 = 1.39;
 const TABLE_ROWS: f64 = 1.02;
-const LARGE_TABLE_ROWS: f64 = 2.03;
-const CONFLICT_ROWS: f64 = 0.277;
-const SCATTERED_ROWS: f64 = 2.8;
-const REMOTE_STORE_ROWS: f64 = 5.85;
-const REMOTE_LOAD_ROWS: f64 = 9.0;
-const REMOTE_JUMP_COST: f64 = 0.732;
+const LARGE_TABLE_ROWS: f64 = 2.07;
+const SCATTERED_ROWS: f64 = 2.81;
+const REMOTE_STORE_ROWS: f64 = 3.57;
+const REMOTE_LOAD_ROWS: f64 = 11.4;
+const REMOTE_JUMP_COST: f64 = 0.72;
 // The critical path.
-const LOAD_LATENCY: f64 = 996.0;
-const STAGE_LATENCY: f64 = 44.5;
-const TABLE_LATENCY: f64 = 61.2;
-const CLUSTER_LATENCY: f64 = 1690.0;
-const CLUSTER_GROUP_LATENCY: f64 = 402.0;
-const CLUSTER_IDLE: f64 = 0.012;
-const DEPENDENT_CYCLES: f64 = 3.46;
-const ISSUE_IN_PATH: f64 = 0.462;
-const ROWS_IN_PATH: f64 = 0.655;
-const WAITING_IN_PATH: f64 = 0.587;
+const LOAD_LATENCY: f64 = 699.0;
+const STAGE_LATENCY: f64 = 21.0;
+const TABLE_LATENCY: f64 = 39.0;
+const CLUSTER_LATENCY: f64 = 2290.0;
+const CLUSTER_GROUP_LATENCY: f64 = 254.0;
+const CLUSTER_IDLE: f64 = 0.0274;
+const DEPENDENT_CYCLES: f64 = 3.48;
+const ISSUE_IN_PATH: f64 = 0.44;
+const ROWS_IN_PATH: f64 = 0.62;
+const WAITING_IN_PATH: f64 = 0.551;
 /// `n` resident groups hide all but `n^-OVERLAP` of the critical path.
-const OVERLAP: f64 = 0.659;
+const OVERLAP: f64 = 0.619;
 
 /// The cycles that moving a pass's data takes, were nothing wasted.
 pub(in crate::generator) fn floor(pass: &Pass, limits: &Limits) -> f64 {
     let scalars = pass.source.access.scalars() + pass.sink.access.scalars();
-    scalars * pass.precision.bytes() as f64 / BYTES_PER_CYCLE / limits.units as f64
+    scalars * pass.precision.bytes() as f64 / bandwidth(limits) / limits.units as f64
+}
+
+/// The bytes that one unit can move in a cycle while all are at work.
+fn bandwidth(limits: &Limits) -> f64 {
+    let share = |bytes: usize| bytes as f64 / limits.units as f64;
+    REACHED_BANDWIDTH * limits.bytes_per_cycle.map_or(USUAL_BYTES_PER_CYCLE, share)
 }
 
 /// What one butterfly costs a warp.
@@ -94,6 +110,8 @@ struct Stream {
     line_bytes: f64,
     /// The bytes that every stride between lines is a multiple of, as a mask.
     alignment: usize,
+    /// The pages that one line touches.
+    pages: usize,
 }
 
 /// The bytes that an end costs for each useful one: in device memory, and in lines of the cache.
@@ -106,7 +124,8 @@ struct Traffic {
 pub(super) struct Model<'a> {
     limits: &'a Limits,
     lines: usize,
-    double: bool,
+    /// The cycles that a warp's arithmetic instruction takes of the `f64` pipeline.
+    double: f64,
     work: Vec<Work>,
     streams: [Stream; 2],
     pub registers: usize,
@@ -117,7 +136,10 @@ impl<'a> Model<'a> {
         Self {
             limits,
             lines: pass.lines(),
-            double: pass.precision != Precision::Single,
+            double: match pass.precision {
+                Precision::Single => 0.0,
+                _ => DOUBLE_CYCLES * limits.f64_slowdown as f64 / 2.0,
+            },
             work: tile.stages.iter().map(|stage| work(pass, tile, stage)).collect(),
             streams: [
                 Stream::new(pass, tile, &pass.source.access, Side::of_source(pass.flow)),
@@ -151,7 +173,7 @@ impl<'a> Model<'a> {
                 false => deal.count.div_ceil(WARP) as f64,
             };
             let shared = match (tile.is_remote(stage), stage.reads_source) {
-                (false, _) => 1.0 + CONFLICT_ROWS * (stage.replays - 1.0),
+                (false, _) => stage.replays,
                 (true, stores) => {
                     let away = 1.0 - 1.0 / tile.cluster as f64;
                     let rows = if stores { REMOTE_STORE_ROWS } else { REMOTE_LOAD_ROWS };
@@ -171,8 +193,9 @@ impl<'a> Model<'a> {
                 }
             }
             let other = if deal.regular { MOVE_INSTRUCTIONS } else { work.other };
-            let double = if self.double { work.arithmetic * DOUBLE_CYCLES } else { 0.0 };
-            let cycles = double.max((work.arithmetic + other) * ISSUE_CYCLES) * slowdown;
+            let cycles = (work.arithmetic * self.double)
+                .max((work.arithmetic + other) * ISSUE_CYCLES)
+                * slowdown;
             issue += warps * cycles;
             rows += stage_rows * ROW_CYCLES;
             let wait = if stage.reads_source { LOAD_LATENCY } else { STAGE_LATENCY };
@@ -188,7 +211,7 @@ impl<'a> Model<'a> {
             idle += CLUSTER_IDLE * (tile.cluster - 1) as f64 / tile.resident as f64;
         }
         let hidden = path * idle / (tile.resident as f64).min(groups_per_unit).powf(OVERLAP);
-        let limits = [bytes / BYTES_PER_CYCLE, issue * idle, rows * idle, waiting, hidden];
+        let limits = [bytes / bandwidth(self.limits), issue * idle, rows * idle, waiting, hidden];
         let sum: f64 = limits.iter().map(|cycles| cycles.powi(6)).sum();
         sum.sqrt().cbrt() * groups_per_unit + path / 2.0
     }
@@ -262,19 +285,27 @@ impl Stream {
         }
         let width = access.element.width() * pass.precision.bytes();
         let line_bytes = access.scalars() * pass.precision.bytes() as f64 / pass.lines() as f64;
-        Self { strides, by_address, even_lines, width, line_bytes, alignment }
+        let pages_along = |&dim: &usize| {
+            let span = access.stride(dim).saturating_mul(pass.lens[dim]).saturating_mul(width);
+            (span / PAGE_BYTES).min(pass.lens[dim])
+        };
+        let pages = pass.axes.iter().map(pages_along).max().unwrap_or(0);
+        Self { strides, by_address, even_lines, width, line_bytes, alignment, pages }
     }
 
     fn traffic(
         &self,
         tile: &Tile,
         stage: &Stage,
-        [per_run, per_split, per_tile]: [f64; 3],
+        [per_run, per_split, per_tile, per_tile_split]: [f64; 4],
     ) -> Traffic {
         let (run, alignment) = self.run(tile, &stage.order);
-        let (run, whole) =
-            (run.min(WARP * self.width) as f64, self.run(tile, &self.by_address).0 as f64);
-        let waste = per_run + if alignment < SECTOR_BYTES { per_split } else { 0.0 };
+        let (whole, whole_alignment) = self.run(tile, &self.by_address);
+        let (run, whole) = (run.min(WARP * self.width) as f64, whole as f64);
+        let split = |alignment, waste| if alignment < SECTOR_BYTES { waste } else { 0.0 };
+        let waste = per_run + split(alignment, per_split);
+        let far = if self.pages > MAPPED_PAGES { FAR_RUN_WASTE } else { 0.0 };
+        let per_tile = per_tile + split(whole_alignment, per_tile_split) + far;
         let straddles = (1.0 - alignment as f64 / run.min(LINE_BYTES)).max(0.0);
         Traffic {
             memory: 0.97 + waste / run + per_tile / whole,

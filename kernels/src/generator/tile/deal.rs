@@ -43,7 +43,10 @@ impl Tile {
         // A thread with too few butterflies reads the last one again instead of branching. That
         // would race in a stage that writes where it reads, which takes several only if they divide.
         let each = deal.count.div_ceil(deal.width) / steps_per_line;
-        let most = (self.in_flight / self.radix(stage) / steps_per_line).clamp(1, each);
+        // Several butterflies at once each have their own addresses and factors to hold.
+        let is_plain = stage.digit.is_none() || (stage.reads_source && self.extra_factors == 0);
+        let room = if is_plain { self.in_flight } else { self.in_flight * 2 / 3 };
+        let most = (room / self.radix(stage) / steps_per_line).clamp(1, each);
         deal.together = match (stage.reads_source, stage.writes_sink) {
             (true, true) => 1,
             (false, false) => (1..=most).rfind(|n| count.is_multiple_of(width * n)).unwrap_or(1),

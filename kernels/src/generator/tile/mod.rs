@@ -139,6 +139,8 @@ pub(super) struct Tile {
     pub element_bytes: usize,
     /// The elements that a thread may hold at once, from one butterfly or several.
     pub in_flight: usize,
+    /// The factors besides its own twiddles that an element meets: a product's, and another pass's.
+    extra_factors: usize,
 }
 
 impl Tile {
@@ -154,6 +156,8 @@ impl Tile {
             shared_elements: 0,
             element_bytes: 2 * pass.precision.bytes(),
             in_flight: 1,
+            extra_factors: usize::from(pass.factor.is_some() || !factoring.correlation.is_empty())
+                + usize::from(pass.time_end().twiddle.is_some()),
         };
         let steps = tile.steps(pass.flow, factoring);
         for (position, &(digit, operation)) in steps.iter().enumerate() {

@@ -3,7 +3,7 @@
 //! Shared memory is carved out of that cache in steps. Loads in flight need lines of what is left,
 //! so a unit that is full of tiles may be slower than one that holds a tile fewer.
 
-use super::{Operation, Stage, Tile};
+use super::{Stage, Tile};
 use crate::Limits;
 use crate::generator::integers::small_factors;
 
@@ -18,16 +18,15 @@ const LEAST_CACHE: usize = 28 << 10;
 impl Tile {
     /// About how many registers a thread needs so as not to spill.
     pub(super) fn registers(&self) -> usize {
-        let convolves = self.stages.iter().any(|stage| stage.operation == Operation::Product);
         let live = |stage: &Stage| {
             // A large prime's outputs cannot take the registers of its inputs.
             let radix = self.radix(stage);
             let prime = small_factors(radix, radix).0.pop().unwrap_or(1);
-            radix + prime / 2 + if convolves { radix / 4 } else { 0 }
+            radix + prime / 2 + radix * self.extra_factors.pow(2) / 6
         };
         let elements = self.stages.iter().map(live).max().unwrap_or(1).max(self.in_flight - 2);
         let words = self.element_bytes / 4;
-        elements * (7 * words + 6) / 8 + 4 * words + 12
+        elements * (7 * words + 6) / 8 + 5 * words + 10
     }
 
     /// The registers that a thread may use, with `resident` groups to a unit.
@@ -53,6 +52,11 @@ impl Tile {
     /// The shared memory that a group can grow to at no cost to the others or to the cache.
     pub(super) fn free_room(&self, limits: &Limits) -> usize {
         (self.carved_bytes(limits) / self.resident).saturating_sub(RESERVED_BYTES)
+    }
+
+    /// The shared memory that a group can grow to while as many stay resident.
+    pub(super) fn greatest_room(&self, limits: &Limits) -> usize {
+        (limits.shared_bytes_per_unit / self.resident).saturating_sub(RESERVED_BYTES)
     }
 
     pub(super) fn cache_bytes(&self, limits: &Limits) -> usize {

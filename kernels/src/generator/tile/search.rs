@@ -16,7 +16,7 @@ const LINE_COUNTS: [usize; 19] =
 const AMPLE_BYTES: usize = 64 << 10;
 
 /// The further tiles that are laid out, in case the best on paper has conflicts.
-const SHORTLIST: usize = 7;
+const SHORTLIST: usize = 9;
 
 /// A way to run a pass. For Bluestein's algorithm, `pass` is the padded convolution.
 #[derive(Clone, Debug)]
@@ -42,9 +42,15 @@ pub(in crate::generator) fn choices(pass: &Pass, limits: &Limits, count: usize) 
     let mut best = sketches(pass, limits, count + SHORTLIST);
     for Choice { pass, tile, cycles } in &mut best {
         let model = Model::new(pass, tile, limits);
-        let room = tile.free_room(limits).min(capacity(limits)) / tile.element_bytes;
-        banks::lay_out(tile, pass, room);
-        *cycles = model.cycles(tile);
+        // Padding may be worth some of the cache, though not a resident group.
+        let padded = |room: usize| {
+            let mut padded = tile.clone();
+            banks::lay_out(&mut padded, pass, room.min(capacity(limits)) / tile.element_bytes);
+            (model.cycles(&padded), padded)
+        };
+        let (roomy, free) = (padded(tile.greatest_room(limits)), tile.free_room(limits));
+        let tight = (roomy.1.shared_bytes() > free).then(|| padded(free));
+        (*cycles, *tile) = tight.filter(|tight| tight.0 <= roomy.0).unwrap_or(roomy);
     }
     best.sort_by(|a, b| a.cycles.total_cmp(&b.cycles));
     best.truncate(count);
@@ -56,7 +62,7 @@ pub(in crate::generator) fn estimate(pass: &Pass, limits: &Limits) -> Option<f64
     sketches(pass, limits, 1).first().map(|choice| choice.cycles)
 }
 
-/// The best tiles, on the assumption that they need no padding and have no conflicts.
+/// The best tiles, on the assumption that they need little padding and have no conflicts.
 fn sketches(pass: &Pass, limits: &Limits, count: usize) -> Vec<Choice> {
     let mut search = Search { limits, count, best: Vec::new() };
     if search.could_fit(pass) {
@@ -176,7 +182,10 @@ impl Search<'_> {
             [(fewest, 1), (fewest, 2), (fewest, 3), (fewest, 4), (greatest, 1), (greatest, 2)]
                 .map(|(count, rounds)| count.div_ceil(rounds).next_multiple_of(WARP).min(most));
         options.sort_unstable();
-        tile.shared_elements = bare_bytes(tile) / tile.element_bytes;
+        // A tile needs a little padding, even at its best.
+        tile.shared_elements = (bare_bytes(tile) + bare_bytes(tile) / 256)
+            .min(capacity(self.limits))
+            / tile.element_bytes;
         let (limits, whole) = (self.limits, self.limits.shared_bytes_per_unit);
         // Only CUDA can keep a unit from filling up.
         let less = if limits.dialect == Dialect::Cuda { CARVING_STEP } else { 0 };
