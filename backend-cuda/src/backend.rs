@@ -70,6 +70,10 @@ impl FftBackend for Cuda {
         plan.clone_for(self)
     }
 
+    fn destroy_plan(&self, plan: Self::Plan) -> Result<()> {
+        plan.destroy(self)
+    }
+
     #[inline]
     fn plan_info<'p>(&self, plan: &'p Self::Plan) -> &'p PlanInfo {
         plan.info()
@@ -117,6 +121,7 @@ impl Driver for Cuda {
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<CudaKernel> {
+        self.enter_uncaptured("plan")?;
         CudaKernel::new(self.context(), kernel)
     }
 
@@ -142,6 +147,10 @@ impl Driver for Cuda {
     fn plan_vendor(&self, call: &Call) -> Result<(CufftPlan, usize)> {
         self.enter_uncaptured("plan")?;
         CufftPlan::new(self, call)
+    }
+
+    fn destroy_vendor(&self, mut plan: CufftPlan) -> Result<()> {
+        plan.destroy()
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 
 use crate::kernel::CudaKernel;
 use crate::libraries::{self, call};
+use crate::retired::Retired;
 
 /// The largest cluster that every device with clusters can run.
 const PORTABLE_CLUSTER: usize = 8;
@@ -26,6 +27,7 @@ pub(crate) struct Context {
     pub driver_major: u32,
     pub has_pools: bool,
     pub kernels: LoadedKernels<CudaKernel>,
+    pub retired: Arc<Retired>,
 }
 
 impl Context {
@@ -90,6 +92,7 @@ impl Context {
             driver_major: version as u32 / 1000,
             has_pools: get(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == Ok(1),
             kernels: LoadedKernels::default(),
+            retired: Retired::new(raw),
         })
     }
 

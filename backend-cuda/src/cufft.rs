@@ -3,7 +3,7 @@
 use std::ptr;
 
 use crossfft_core::problem::Kind;
-use crossfft_core::{Error, Precision, Result};
+use crossfft_core::{Error, FftBackend, Precision, Result};
 use crossfft_kernels::vendor::{Call, Layout};
 use cudarc::cufft::sys::{self, cufftType};
 use cudarc::driver::sys::CUdeviceptr;
@@ -23,6 +23,7 @@ pub struct CufftPlan {
     /// The workspace that the handle was last given, if it needs one.
     work_area: Option<CUdeviceptr>,
     device: Cuda,
+    is_destroyed: bool,
 }
 
 impl CufftPlan {
@@ -51,7 +52,14 @@ impl CufftPlan {
         // SAFETY: the library is there, and the pointer is to a local.
         unsafe { call!(cufftCreate(&mut handle)) }?;
         let direction = if call.kind == Kind::Inverse { INVERSE } else { FORWARD };
-        let mut plan = Self { handle, types, direction, work_area: None, device: device.clone() };
+        let mut plan = Self {
+            handle,
+            types,
+            direction,
+            work_area: None,
+            device: device.clone(),
+            is_destroyed: false,
+        };
 
         let mut lengths: Vec<_> = call.lengths.iter().map(|&len| len as i64).collect();
         let outermost = call.kind.periods(call.lengths[0], call.lengths.len() == 1);
@@ -87,6 +95,17 @@ impl CufftPlan {
         Ok((plan, bytes))
     }
 
+    /// Waits for the stream, whose work reads the plan's tables, and releases them. If it cannot
+    /// wait, they are left in place. The plan is not run again.
+    pub(crate) fn destroy(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.is_destroyed, true) {
+            return Ok(());
+        }
+        self.device.synchronize()?;
+        // SAFETY: the handle is alive and idle, and waiting has bound its context.
+        unsafe { call!(cufftDestroy(self.handle)) }
+    }
+
     /// # Safety
     /// As for [`Driver::run_vendor`](crossfft_kernels::runtime::Driver::run_vendor).
     #[inline]
@@ -119,11 +138,7 @@ impl CufftPlan {
 
 impl Drop for CufftPlan {
     fn drop(&mut self) {
-        // Queued work reads the plan's tables. If it cannot be waited for, they are left in place.
-        if crossfft_core::FftBackend::synchronize(&self.device).is_ok() {
-            // SAFETY: the handle is alive and idle, and waiting has bound its context.
-            let _ = unsafe { sys::cufftDestroy(self.handle) };
-        }
+        let _ = self.destroy();
     }
 }
 

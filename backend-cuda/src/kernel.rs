@@ -7,12 +7,13 @@ use std::sync::Arc;
 use crossfft_core::{Error, Result};
 use crossfft_kernels::runtime::{MAX_ARGS, Value};
 use crossfft_kernels::{Kernel, cache};
-use cudarc::driver::{CudaContext, sys};
+use cudarc::driver::sys::{self, CUresult};
 
-use crate::context::{self, Context};
+use crate::context::Context;
 use crate::libraries::call;
 use crate::memory::{CudaMemory, address};
 use crate::nvrtc;
+use crate::retired::{Item, Retired};
 
 macro_rules! embed {
     ($($name:literal),*) => {
@@ -36,7 +37,7 @@ pub struct CudaKernel {
     function: sys::CUfunction,
     threads: u32,
     shared_bytes: u32,
-    context: Arc<CudaContext>,
+    retired: Arc<Retired>,
 }
 
 // SAFETY: the driver's handles may be used from any thread that has bound their context, and a
@@ -47,6 +48,17 @@ unsafe impl Sync for CudaKernel {}
 
 impl CudaKernel {
     pub(crate) fn new(context: &Context, kernel: &Kernel) -> Result<Self> {
+        let loaded = Self::find(context, kernel)?;
+        if kernel.cluster > 1 && loaded.lacks_room_for(kernel.cluster as u32) {
+            return Err(Error::Unsupported(format!(
+                "{} has no room for a cluster of {} blocks with {} bytes of shared memory each",
+                context.info.id, kernel.cluster, kernel.shared_bytes
+            )));
+        }
+        Ok(loaded)
+    }
+
+    fn find(context: &Context, kernel: &Kernel) -> Result<Self> {
         if let Some((_, ptx)) = EMBEDDED.iter().find(|entry| entry.0 == kernel.name) {
             return Self::load(context, kernel, ptx.as_bytes());
         }
@@ -73,7 +85,7 @@ impl CudaKernel {
             function: ptr::null_mut(),
             threads: kernel.threads as u32,
             shared_bytes: kernel.shared_bytes as u32,
-            context: Arc::clone(&context.raw),
+            retired: Arc::clone(&context.retired),
         };
         // SAFETY: the module is loaded, and the name ends in a zero.
         unsafe { call!(cuModuleGetFunction(&mut loaded.function, module, name.as_ptr())) }?;
@@ -92,6 +104,27 @@ impl CudaKernel {
             unsafe { call!(cuFuncSetAttribute(loaded.function, part, percent.into())) }?;
         }
         Ok(loaded)
+    }
+
+    /// Whether the driver, with the context bound, says that not one cluster of this many blocks can
+    /// run. Any other failure is left for the launch to report.
+    fn lacks_room_for(&self, cluster: u32) -> bool {
+        // SAFETY: both are plain C data, in which zero means nothing or none.
+        let (mut size, mut config): (sys::CUlaunchAttribute, sys::CUlaunchConfig) =
+            unsafe { std::mem::zeroed() };
+        size.id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+        (size.value.clusterDim.x, size.value.clusterDim.y, size.value.clusterDim.z) =
+            (cluster, 1, 1);
+        (config.gridDimX, config.gridDimY, config.gridDimZ) = (cluster, 1, 1);
+        (config.blockDimX, config.blockDimY, config.blockDimZ) = (self.threads, 1, 1);
+        (config.sharedMemBytes, config.attrs, config.numAttrs) =
+            (self.shared_bytes, &raw mut size, 1);
+        let mut clusters = 0;
+        // SAFETY: the function is loaded, and the pointers are to locals.
+        match unsafe { sys::cuOccupancyMaxActiveClusters(&mut clusters, self.function, &config) } {
+            CUresult::CUDA_SUCCESS => clusters == 0,
+            status => status == CUresult::CUDA_ERROR_INVALID_CLUSTER_SIZE,
+        }
     }
 
     /// # Safety
@@ -139,11 +172,7 @@ impl CudaKernel {
 
 impl Drop for CudaKernel {
     fn drop(&mut self) {
-        if context::bind(&self.context).is_ok() {
-            // SAFETY: no plan has the kernel, and once the context is idle none is running it.
-            let _ = unsafe {
-                call!(cuCtxSynchronize()).and_then(|()| call!(cuModuleUnload(self.module)))
-            };
-        }
+        // SAFETY: no plan has the kernel. It goes with the tables of the next plans to be dropped.
+        unsafe { self.retired.add(Item::Module(self.module), 0) };
     }
 }

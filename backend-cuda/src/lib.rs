@@ -25,6 +25,7 @@ mod libraries;
 mod memory;
 #[doc(hidden)]
 pub mod nvrtc;
+mod retired;
 pub mod sparse;
 
 pub use device::Cuda;

@@ -11,11 +11,13 @@ use cudarc::driver::sys::{self, CUresult};
 use crate::Cuda;
 use crate::context::Context;
 use crate::libraries::{Status, call};
+use crate::retired::Item;
 
 /// An untyped allocation on a CUDA device.
 #[derive(Debug)]
 pub struct CudaMemory {
     address: sys::CUdeviceptr,
+    bytes: usize,
     release: Release,
 }
 
@@ -25,14 +27,14 @@ enum Release {
     Never,
     /// It returns to the pool when the stream gets there, with no wait.
     InOrder(Cuda),
-    /// Any stream may be using it, so it is freed when the device is idle.
-    WhenIdle(Arc<Context>),
+    /// Any stream may be using it, so it is [retired](crate::retired).
+    WhenIdle(Cuda),
 }
 
 impl CudaMemory {
     /// Memory that someone else frees.
     pub(crate) fn borrowed(address: sys::CUdeviceptr) -> Self {
-        Self { address, release: Release::Never }
+        Self { address, bytes: 0, release: Release::Never }
     }
 
     /// The address of its first byte.
@@ -57,7 +59,7 @@ impl CudaMemory {
         if bytes.is_empty() {
             return Ok(Self::borrowed(0));
         }
-        device.enter()?;
+        device.enter_uncaptured("plan")?;
         let memory = Self::reserve(device, bytes.len(), false)?;
         let mut stream = ptr::null_mut();
         // SAFETY: the allocation is as long as `bytes`, which are borrowed until the copy has
@@ -93,6 +95,7 @@ impl CudaMemory {
             // What was freed in order leaves the pool only once the stream is seen to have got there.
             // SAFETY: the stream is alive.
             unsafe { call!(cuStreamSynchronize(stream)) }?;
+            device.context().retired.release()?;
             status = attempt();
         }
         if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
@@ -101,26 +104,31 @@ impl CudaMemory {
         status.check(if pooled { "cuMemAllocAsync" } else { "cuMemAlloc" })?;
         let release = match pooled {
             true => Release::InOrder(device.clone()),
-            false => Release::WhenIdle(Arc::clone(&device.0.context)),
+            false => Release::WhenIdle(device.clone()),
         };
-        Ok(Self { address, release })
+        Ok(Self { address, bytes, release })
     }
 }
 
 impl Drop for CudaMemory {
     fn drop(&mut self) {
+        let (Release::InOrder(device) | Release::WhenIdle(device)) = &self.release else { return };
+        let retired = &device.context().retired;
+        // SAFETY: the memory is the context's, and its owner is gone.
+        let retire = || unsafe { retired.add(Item::Memory(self.address), self.bytes) };
         // A failure here means that the context is lost, and the memory with it.
-        let _ = match &self.release {
-            Release::Never => Ok(()),
+        let _ = match (device.enter_uncaptured("free"), &self.release) {
             // SAFETY: only this stream uses the memory, and the free follows that work.
-            Release::InOrder(device) => device
-                .enter()
-                .and_then(|stream| unsafe { call!(cuMemFreeAsync(self.address, stream)) }),
-            Release::WhenIdle(context) => {
-                // SAFETY: once the context is idle, nothing is using the memory.
-                context.bind().and_then(|()| unsafe {
-                    call!(cuCtxSynchronize()).and_then(|()| call!(cuMemFree_v2(self.address)))
-                })
+            (Ok(stream), Release::InOrder(_)) => unsafe {
+                call!(cuMemFreeAsync(self.address, stream))
+            },
+            // A graph cannot free what it did not allocate, and a wait would end its capture.
+            (entered, _) => {
+                if retire() && entered.is_ok() {
+                    retired.release()
+                } else {
+                    Ok(())
+                }
             }
         };
     }

@@ -67,6 +67,12 @@ pub trait FftBackend: Clone + fmt::Debug + Send + Sync + 'static {
     /// `plan` comes from this handle or from one related to it by [`fork`](Self::fork).
     fn clone_plan(&self, plan: &Self::Plan) -> Result<Self::Plan>;
 
+    /// Releases a plan of this handle, as dropping it does, with the error that a drop would hide.
+    fn destroy_plan(&self, plan: Self::Plan) -> Result<()> {
+        drop(plan);
+        Ok(())
+    }
+
     /// What a plan needs and how it works.
     fn plan_info<'p>(&self, plan: &'p Self::Plan) -> &'p PlanInfo;
 

@@ -219,9 +219,9 @@ impl<I: TransformsTo<O>, O: Element, B: FftBackend> Plan<I, O, B> {
     }
 
     /// Waits for the work queued on the device, then frees the plan. Dropping a plan is as safe,
-    /// but cannot report that some of that work failed.
+    /// but cannot report that some of that work failed, or that the backend could not free it.
     pub fn destroy(self) -> Result<()> {
-        self.set.device.synchronize()
+        self.set.destroy()
     }
 
     plan_methods!();

@@ -108,6 +108,7 @@ pub trait Variant: FftBackend + Into<Device> {
     fn wrap_plan(plan: Self::Plan) -> AnyPlan;
     fn own_plan(plan: &AnyPlan) -> Result<&Self::Plan>;
     fn own_plan_mut(plan: &mut AnyPlan) -> Result<&mut Self::Plan>;
+    fn unwrap_plan(plan: AnyPlan) -> Result<Self::Plan>;
 }
 
 #[cold]
@@ -116,7 +117,7 @@ fn foreign(what: &str, backend: &str) -> Error {
 }
 
 macro_rules! variant {
-    ($backend:ident, $name:literal) => {
+    ($backend:ident, $name:literal $(, $unbox:tt)?) => {
         impl From<$backend> for Device {
             fn from(backend: $backend) -> Self {
                 Self(AnyBackend::$backend(backend))
@@ -153,6 +154,13 @@ macro_rules! variant {
                 AnyPlan::$backend(plan.into())
             }
 
+            fn unwrap_plan(plan: AnyPlan) -> Result<Self::Plan> {
+                match plan {
+                    AnyPlan::$backend(plan) => Ok($($unbox)? plan),
+                    _ => Err(foreign("plan", $name)),
+                }
+            }
+
             fn own_plan(plan: &AnyPlan) -> Result<&Self::Plan> {
                 match plan {
                     AnyPlan::$backend(plan) => Ok(plan),
@@ -172,9 +180,9 @@ macro_rules! variant {
 }
 variant!(Cpu, "cpu");
 #[cfg(feature = "cuda")]
-variant!(Cuda, "cuda");
+variant!(Cuda, "cuda", *);
 #[cfg(feature = "opencl")]
-variant!(OpenCl, "opencl");
+variant!(OpenCl, "opencl", *);
 
 type Raw<'a> = RawView<'a, AnyMemory>;
 
@@ -189,6 +197,7 @@ trait Erased {
     unsafe fn any_copy(&self, from: Raw<'_>, to: Raw<'_>, bytes: usize) -> Result<()>;
     fn any_plan(&self, problem: &Problem, options: &PlanOptions) -> Result<AnyPlan>;
     fn any_clone_plan(&self, plan: &AnyPlan) -> Result<AnyPlan>;
+    fn any_destroy_plan(&self, plan: AnyPlan) -> Result<()>;
     fn any_plan_info<'p>(&self, plan: &'p AnyPlan) -> Result<&'p PlanInfo>;
     unsafe fn any_execute(&self, plan: &mut AnyPlan, on: &Operands<'_, AnyMemory>) -> Result<()>;
     fn any_synchronize(&self) -> Result<()>;
@@ -237,6 +246,10 @@ impl<B: Variant> Erased for B {
 
     fn any_clone_plan(&self, plan: &AnyPlan) -> Result<AnyPlan> {
         self.clone_plan(B::own_plan(plan)?).map(B::wrap_plan)
+    }
+
+    fn any_destroy_plan(&self, plan: AnyPlan) -> Result<()> {
+        self.destroy_plan(B::unwrap_plan(plan)?)
     }
 
     fn any_plan_info<'p>(&self, plan: &'p AnyPlan) -> Result<&'p PlanInfo> {
@@ -306,6 +319,10 @@ impl FftBackend for Device {
 
     fn clone_plan(&self, plan: &AnyPlan) -> Result<AnyPlan> {
         self.0.any_clone_plan(plan)
+    }
+
+    fn destroy_plan(&self, plan: AnyPlan) -> Result<()> {
+        self.0.any_destroy_plan(plan)
     }
 
     fn plan_info<'p>(&self, plan: &'p AnyPlan) -> &'p PlanInfo {

@@ -1,7 +1,9 @@
 //! What the lowering takes on trust about cuFFT, and measuring between the engines.
 
-use crossfft_core::{Buffer, Complex, Complex32, Effort, Engine, Fft, Real};
+use crossfft_core::{Buffer, Complex, Complex32, Effort, Engine, Fft, FftBackend, Real};
 use crossfft_cuda::Cuda;
+use crossfft_kernels::runtime::Driver;
+use crossfft_kernels::{Limits, recipe};
 use libtest_mimic::Trial;
 
 use crate::{CUFFT, NVRTC, Outcome, assert_close, complex_noise, dft, noise, on_gpu};
@@ -11,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
         on_gpu("cufft-keeps-real-items-apart/f32", &[CUFFT], real_items_stay_apart::<f32>),
         on_gpu("cufft-keeps-real-items-apart/f64", &[CUFFT], real_items_stay_apart::<f64>),
         on_gpu("cufft-takes-unaligned-operands", &[CUFFT], unaligned_operands),
+        on_gpu("clusters-that-fit-are-used", &[NVRTC], clusters_are_used),
         on_gpu("measuring", &[CUFFT, NVRTC], measuring),
     ]
 }
@@ -64,6 +67,21 @@ fn unaligned_operands(device: &Cuda) -> Outcome {
         view.write(&signal)?;
         plan.forward(&mut view)?;
         assert_close(&view.to_vec()?, &dft(&signal, 60));
+    }
+    Ok(())
+}
+
+/// On a whole GPU every portable cluster fits, so the plan is the cost model's first choice.
+fn clusters_are_used(device: &Cuda) -> Outcome {
+    for text in ["fft:f32:512/32768/32768:32768/1/1", "fft:f64:512/65536/65536:65536/1/1"] {
+        let (problem, limits) = (text.parse()?, device.limits());
+        let plan = device.plan(&problem, &Default::default())?;
+        let steps = &device.plan_info(&plan).explanation;
+        let is_expected =
+            |limits: &Limits| recipe(&problem, limits).is_ok_and(|r| r.explanation == *steps);
+        let fell_back = device.info().name.contains("MIG")
+            && is_expected(&Limits { max_cluster: 1, ..limits.clone() });
+        assert!(is_expected(limits) || fell_back, "{steps}");
     }
     Ok(())
 }

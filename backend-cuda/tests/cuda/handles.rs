@@ -66,6 +66,7 @@ fn a_fork_runs_a_cloned_plan(device: &Cuda, engine: Engine) -> Outcome {
     operands.workspace = Some(RawView::new(&workspace, 0));
     // SAFETY: everything is the fork's and has the problem's size, and no view of `output` exists.
     unsafe { fork.execute(&mut plan, &operands) }?;
+    fork.destroy_plan(plan)?;
     assert_close(&output.to_vec()?, &dft(&signal, 60));
     Ok(())
 }

@@ -97,10 +97,12 @@ fn captured_in_a_graph(device: &Cuda, engine: Engine) -> Outcome {
             .and_then(|()| plan.inverse_into(&spectrum, &mut back))
     };
     work(&input)?;
+    let unwanted = (zeros()?, Fft::complex([60]).engine(engine).plan::<f32, _>(&device)?);
 
     let stream = interop::stream(&device);
     stream.begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_GLOBAL)?;
     let (queued, refused) = (work(&input), zeros());
+    drop(unwanted);
     let graph = stream.end_capture(CUgraphInstantiate_flags(0))?.ok_or("nothing was captured")?;
     queued?;
     assert!(matches!(refused, Err(Error::Invalid(why)) if why.contains("captured")));

@@ -9,6 +9,7 @@ mod engines;
 mod fingerprint;
 mod handles;
 mod interop;
+mod missing;
 mod sparse;
 
 use std::process::ExitCode;
@@ -112,16 +113,27 @@ fn assert_close<E: crossfft_core::Element>(actual: &[E], expected: &[E]) {
     assert!(error.sqrt() <= bound * size.sqrt(), "relative error {:e}", (error / size).sqrt());
 }
 
+/// This process's own folder, which is removed when its tests end.
+fn scratch_folder() -> std::path::PathBuf {
+    std::env::temp_dir().join(format!("crossfft-cuda-{}", std::process::id()))
+}
+
 fn main() -> ExitCode {
     // The tests store a measured winner, which must neither reach the user's plans nor be there already.
-    let folder = std::env::temp_dir().join(format!("crossfft-cuda-{}", std::process::id()));
+    let folder = scratch_folder();
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("CROSSFFT_CACHE_DIR", &folder) };
     let mut arguments = Arguments::from_args();
-    // Unloading a kernel waits for the whole device, which would spoil another test's capture.
+    // Releasing tables and kernels waits for the whole device, which would spoil another test's capture.
     arguments.test_threads = Some(1);
-    let trials =
-        [compile::trials, handles::trials, engines::trials, interop::trials, sparse::trials];
+    let trials = [
+        compile::trials,
+        handles::trials,
+        engines::trials,
+        interop::trials,
+        missing::trials,
+        sparse::trials,
+    ];
     let conclusion =
         libtest_mimic::run(&arguments, trials.iter().flat_map(|list| list()).collect());
     let _ = std::fs::remove_dir_all(folder);

@@ -81,11 +81,13 @@ fn many_plans<B: FftBackend>(target: &Target<B>) -> Checked {
             if index % 7 == 0 { works(&mut plan, 1.0).map(drop) } else { Ok(()) }
         })
     };
-    let free = || match fill(&target.backend) {
-        Err(Stop::Skipped(_)) => Ok(0),
-        filled => {
-            filled.map(|chunks| chunks.iter().map(|chunk| 4 * chunk.len() as u64).sum::<u64>())
-        }
+    let ballast = match ballast(&target.backend) {
+        Err(Stop::Skipped(_)) => None,
+        taken => Some(taken?),
+    };
+    let free = || match ballast {
+        Some(_) => fill(&target.backend).map(|chunks| total_bytes(&chunks)),
+        None => Ok(0),
     };
     churn(500)?;
     let (device, host) = (free()?, resident_bytes()?);
@@ -101,7 +103,7 @@ fn many_plans<B: FftBackend>(target: &Target<B>) -> Checked {
 fn starved<B: FftBackend>(target: &Target<B>) -> Checked {
     // A prime, whose tables take tens of MiB.
     const LEN: usize = 1_000_003;
-    let mut refusals = 0;
+    let (_ballast, mut refusals) = (ballast(&target.backend)?, 0);
     for room in [0, 8, 24, 56] {
         let spare = Buffer::<f32, B>::zeros(&target.backend, room * MIB / 4)?;
         let chunks = fill(&target.backend)?;
@@ -121,6 +123,21 @@ fn starved<B: FftBackend>(target: &Target<B>) -> Checked {
     } else {
         Ok(0.0)
     }
+}
+
+fn total_bytes<B: FftBackend>(chunks: &[Buffer<f32, B>]) -> u64 {
+    chunks.iter().map(|chunk| 4 * chunk.len() as u64).sum()
+}
+
+/// Buffers that leave a GiB or two free. Filling a whole GPU takes seconds, and the rest does not.
+fn ballast<B: FftBackend>(device: &B) -> Result<Vec<Buffer<f32, B>>, Stop> {
+    let mut chunks = fill(device)?;
+    let kept = total_bytes(&chunks).saturating_sub(1024 * MIB as u64);
+    while total_bytes(&chunks) > kept {
+        chunks.pop();
+    }
+    device.synchronize()?;
+    Ok(chunks)
 }
 
 /// Buffers that take all of a GPU's free memory, to the nearest MiB.

@@ -60,5 +60,11 @@ impl<B: FftBackend> RawPlan<B> {
         Ok(Self { set, problem: self.problem.clone(), info: self.info.clone() })
     }
 
+    /// Waits for the work queued on the device, then frees the plan, with the error that dropping
+    /// it would hide.
+    pub fn destroy(self) -> Result<()> {
+        self.set.destroy()
+    }
+
     plan_methods!();
 }

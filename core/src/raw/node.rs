@@ -108,6 +108,17 @@ impl<B: FftBackend> Node<B> {
         })
     }
 
+    /// Releases every step, and returns the first error.
+    pub(crate) fn destroy(self, device: &B) -> Result<()> {
+        match self {
+            Self::Empty => Ok(()),
+            Self::Direct(plan) => device.destroy_plan(plan),
+            Self::Composed(composed) => {
+                composed.steps.into_iter().try_for_each(|(_, node)| node.destroy(device))
+            }
+        }
+    }
+
     /// # Safety
     /// As for [`FftBackend::execute`].
     #[inline(always)]

@@ -52,6 +52,10 @@ impl<B: FftBackend> Program<B> {
         })
     }
 
+    pub(crate) fn destroy(self, device: &B) -> Result<()> {
+        self.node.destroy(device)
+    }
+
     /// Queues one run, with the workspace that the operands have.
     ///
     /// # Safety

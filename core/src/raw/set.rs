@@ -153,6 +153,12 @@ impl<B: FftBackend> PlanSet<B> {
         text
     }
 
+    /// Waits for the device's work and releases every program, with the first error of either.
+    pub(crate) fn destroy(self) -> Result<()> {
+        self.device.synchronize()?;
+        self.programs.into_iter().flatten().try_for_each(|program| program.destroy(&self.device))
+    }
+
     /// A copy that shares kernels and tables, and has scratch memory of its own.
     pub(crate) fn try_clone(&self) -> Result<Self> {
         let clone = |slot: &Option<Program<B>>| {

@@ -1,15 +1,17 @@
 //! Which engine runs a transform.
 
+use std::sync::Arc;
+
 use crossfft_core::problem::Problem;
 use crossfft_core::{Engine, Error, Result};
 
-use super::Driver;
+use super::{Driver, recipes};
 use crate::vendor::{self, Lowering};
 use crate::{Limits, Recipe};
 
 /// One way to run a transform, as plain data.
 pub(super) enum Choice {
-    Generated(Recipe),
+    Generated(Arc<Recipe>),
     Vendor(Lowering),
 }
 
@@ -21,7 +23,7 @@ fn vendor_is_faster(_: &Problem, _: &Limits, _: &Recipe, _: &Lowering) -> bool {
 /// The choice that needs no measurement.
 pub(super) fn estimate<D: Driver>(driver: &D, problem: &Problem, engine: Engine) -> Result<Choice> {
     let limits = driver.limits();
-    let generated = || driver.compiler().and_then(|()| crate::recipe(problem, limits));
+    let generated = || driver.compiler().and_then(|()| recipes::recipe(problem, limits));
     match engine {
         Engine::Generated => generated().map(Choice::Generated),
         Engine::Vendor => lowering(driver, problem).map(Choice::Vendor),

@@ -42,7 +42,7 @@ pub(super) fn recall<D: Driver>(
             )
         } else {
             driver.compiler().ok()?;
-            Choice::Generated(crate::candidate(problem, driver.limits(), &label).ok()??)
+            Choice::Generated(crate::candidate(problem, driver.limits(), &label).ok()??.into())
         };
         Some((label, choice))
     })
@@ -68,7 +68,8 @@ pub(super) fn measure<D: Driver>(
     // Compiled side by side here, they are found in memory below. One that fails is passed over.
     let kernels: Vec<_> = recipes.iter().flat_map(|(_, recipe)| recipe.kernels.clone()).collect();
     drop(driver.loaded_kernels().get_all(&kernels, &|kernel| driver.compile(kernel)));
-    let choices = recipes.into_iter().map(|(label, recipe)| (label, Choice::Generated(recipe)));
+    let choices =
+        recipes.into_iter().map(|(label, recipe)| (label, Choice::Generated(recipe.into())));
     let mut plans: Vec<_> = choices
         .chain(lowering.map(|lowering| (VENDOR.into(), Choice::Vendor(lowering))))
         .filter_map(|(label, choice)| Some((label, GpuPlan::build(driver, problem, choice).ok()?)))

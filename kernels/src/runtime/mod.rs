@@ -8,6 +8,7 @@ mod loaded;
 mod measure;
 mod plan;
 mod program;
+mod recipes;
 
 use crossfft_core::backend::RawView;
 use crossfft_core::{FftBackend, Result};
@@ -56,6 +57,10 @@ pub trait Driver: FftBackend {
     }
 
     /// Compiles and loads a kernel. It is called from several threads at once.
+    ///
+    /// # Errors
+    /// [`Unsupported`](crossfft_core::Error::Unsupported) if the device has no room for one of the
+    /// kernel's clusters. The problem is then planned again without any.
     fn compile(&self, kernel: &Kernel) -> Result<Self::Kernel>;
 
     /// Memory that holds `bytes` on return, for any queue of the device to read. It may be dropped
@@ -86,6 +91,12 @@ pub trait Driver: FftBackend {
     /// Plans a call that [`vendor`](Self::vendor) allows, to run on this queue, and says how many
     /// bytes of workspace it needs from its caller.
     fn plan_vendor(&self, call: &Call) -> Result<(Self::VendorPlan, usize)>;
+
+    /// Releases a vendor's plan, with the error that dropping it would hide.
+    fn destroy_vendor(&self, plan: Self::VendorPlan) -> Result<()> {
+        drop(plan);
+        Ok(())
+    }
 
     /// Queues a call to the vendor's library.
     ///

@@ -8,9 +8,9 @@ use crossfft_core::{Effort, Engine, Error, Precision, Result};
 
 use super::choice::{self, Choice};
 use super::program::Bound;
-use super::{Driver, measure};
+use super::{Driver, measure, recipes};
 use crate::generator::unaligned_recipe;
-use crate::vendor;
+use crate::{Limits, vendor};
 
 /// Everything needed to run one problem on one queue of a [`Driver`].
 pub struct GpuPlan<D: Driver> {
@@ -36,15 +36,31 @@ impl<D: Driver> GpuPlan<D> {
         }
         let engine = options.engine;
         let winner = match measure::recall(driver, problem, engine) {
-            Some((label, choice)) => Some((label, Self::build(driver, problem, choice)?)),
+            Some((label, choice)) => match Self::build(driver, problem, choice) {
+                // It may have won on a larger partition of the same model.
+                Err(Error::Unsupported(_)) => None,
+                built => Some((label, built?)),
+            },
             None if options.effort == Effort::Measure => measure::measure(driver, problem, engine)?,
             None => None,
         };
         let Some((label, mut plan)) = winner else {
-            return Self::build(driver, problem, choice::estimate(driver, problem, engine)?);
+            return Self::estimated(driver, problem, engine);
         };
         plan.info.explanation += &format!("\nmeasured to be fastest: {label}");
         Ok(plan)
+    }
+
+    fn estimated(driver: &D, problem: &Problem, engine: Engine) -> Result<Self> {
+        let build = |choice| Self::build(driver, problem, choice);
+        match choice::estimate(driver, problem, engine)? {
+            ours @ Choice::Generated(_) => {
+                or_without_clusters(build(ours), driver.limits(), |limits| {
+                    build(Choice::Generated(recipes::recipe(problem, limits)?))
+                })
+            }
+            theirs => build(theirs),
+        }
     }
 
     pub(super) fn build(driver: &D, problem: &Problem, choice: Choice) -> Result<Self> {
@@ -59,7 +75,7 @@ impl<D: Driver> GpuPlan<D> {
                     size(kind.output_domain(), problem.has_split_output()),
                     size(problem.factor_domain().unwrap_or(Domain::Real), false),
                 ];
-                Self::assemble(Bound::generated(driver, recipe)?, problem, info, alignment)
+                Self::assemble(Bound::generated(driver, &recipe)?, problem, info, alignment)
             }
             Choice::Vendor(lowering) => {
                 let info = PlanInfo::new(Engine::Vendor, lowering.to_string());
@@ -84,6 +100,12 @@ impl<D: Driver> GpuPlan<D> {
     pub fn clone_for(&self, driver: &D) -> Result<Self> {
         let bound = self.bound.clone_for(driver)?;
         Ok(Self::assemble(bound, &self.problem, self.info.clone(), self.alignment))
+    }
+
+    /// Implements [`FftBackend::destroy_plan`](crossfft_core::FftBackend::destroy_plan).
+    pub fn destroy(self, driver: &D) -> Result<()> {
+        let unaligned = self.unaligned.map_or(Ok(()), |(bound, _)| bound.destroy(driver));
+        self.bound.destroy(driver).and(unaligned)
     }
 
     /// Implements [`FftBackend::plan_info`](crossfft_core::FftBackend::plan_info).
@@ -120,7 +142,10 @@ impl<D: Driver> GpuPlan<D> {
             Some(made) => made,
             none => {
                 let bound = if self.info.engine == Engine::Generated {
-                    Bound::generated(driver, unaligned_recipe(&self.problem, driver.limits())?)?
+                    let load = |limits: &Limits| {
+                        Bound::generated(driver, &unaligned_recipe(&self.problem, limits)?)
+                    };
+                    or_without_clusters(load(driver.limits()), driver.limits(), load)?
                 } else {
                     Bound::vendor(driver, vendor::lower(&self.problem, &driver.vendor()?, false)?)?
                 };
@@ -132,6 +157,21 @@ impl<D: Driver> GpuPlan<D> {
         operands.workspace = Some(RawView::new(workspace, 0));
         // SAFETY: the caller's promise; this program needs no more alignment than a real number has.
         unsafe { bound.run(driver, &operands) }
+    }
+}
+
+/// Only a loaded kernel shows whether its clusters fit: a partition of a GPU has fewer units in
+/// each bank than the whole. `again` repeats the `first` attempt, within other limits.
+fn or_without_clusters<T>(
+    first: Result<T>,
+    limits: &Limits,
+    again: impl FnOnce(&Limits) -> Result<T>,
+) -> Result<T> {
+    match first {
+        Err(Error::Unsupported(_)) if limits.max_cluster > 1 => {
+            again(&Limits { max_cluster: 1, ..limits.clone() })
+        }
+        first => first,
     }
 }
 

@@ -37,9 +37,9 @@ pub(super) struct Bound<D: Driver> {
 }
 
 impl<D: Driver> Bound<D> {
-    pub(super) fn generated(driver: &D, mut recipe: Recipe) -> Result<Self> {
-        let steps = recipe.launches.drain(..).map(Step::Launch).collect();
-        Self::load(driver, &recipe, steps, Vec::new(), None)
+    pub(super) fn generated(driver: &D, recipe: &Recipe) -> Result<Self> {
+        let steps = recipe.launches.iter().cloned().map(Step::Launch).collect();
+        Self::load(driver, recipe, steps, Vec::new(), None)
     }
 
     pub(super) fn pointwise(driver: &D, problem: &Problem) -> Result<Self> {
@@ -112,6 +112,11 @@ impl<D: Driver> Bound<D> {
     /// The same program on `driver`'s queue.
     pub(super) fn clone_for(&self, driver: &D) -> Result<Self> {
         Self::bind(driver, Arc::clone(&self.program))
+    }
+
+    /// Releases every vendor's plan, and returns the first error.
+    pub(super) fn destroy(self, driver: &D) -> Result<()> {
+        self.vendor.into_iter().try_for_each(|plan| driver.destroy_vendor(plan))
     }
 
     /// About how much memory the plan holds. A vendor does not say, so its tables are taken to be
