@@ -14,9 +14,13 @@ use crate::libraries::{self, call};
 use crate::memory::{CudaMemory, Pinned, address};
 use crate::{Cuda, nvrtc};
 
+/// A plan on a [`Cuda`] device.
+#[derive(Debug)]
+pub struct CudaPlan(GpuPlan<Cuda>);
+
 impl FftBackend for Cuda {
     type Memory = CudaMemory;
-    type Plan = GpuPlan<Self>;
+    type Plan = CudaPlan;
 
     fn info(&self) -> &DeviceInfo {
         &self.context().info
@@ -62,12 +66,12 @@ impl FftBackend for Cuda {
 
     fn plan(&self, problem: &Problem, options: &PlanOptions) -> Result<Self::Plan> {
         self.enter_uncaptured("plan")?;
-        GpuPlan::new(self, problem, options)
+        GpuPlan::new(self, problem, options).map(CudaPlan)
     }
 
     fn clone_plan(&self, plan: &Self::Plan) -> Result<Self::Plan> {
         self.enter_uncaptured("plan")?;
-        plan.clone_for(self)
+        plan.0.clone_for(self).map(CudaPlan)
     }
 
     fn destroy_plan(&self, plan: Self::Plan) -> Result<()> {
@@ -76,7 +80,7 @@ impl FftBackend for Cuda {
 
     #[inline]
     fn plan_info<'p>(&self, plan: &'p Self::Plan) -> &'p PlanInfo {
-        plan.info()
+        plan.0.info()
     }
 
     unsafe fn execute(
@@ -85,7 +89,7 @@ impl FftBackend for Cuda {
         operands: &Operands<'_, CudaMemory>,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { plan.execute(self, operands) }
+        unsafe { plan.0.execute(self, operands) }
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -28,4 +28,6 @@ pub mod nvrtc;
 mod retired;
 pub mod sparse;
 
+pub use backend::CudaPlan;
 pub use device::Cuda;
+pub use memory::CudaMemory;

@@ -136,6 +136,7 @@ impl FftBackend for OpenCl {
     }
 }
 
+#[doc(hidden)]
 impl Driver for OpenCl {
     type Kernel = Compiled;
     type VendorPlan = vkfft::Plan;
