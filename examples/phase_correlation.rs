@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use crossfft::{Complex32, Device, Fft};
+use crossfft::{Buffer, Device, Fft, Ops};
 
 const HEIGHT: usize = 120;
 const WIDTH: usize = 150;
@@ -21,17 +21,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let pictures: Vec<f32> = picture((0, 0)).chain(picture(MOVED)).collect();
 
     let mut both = Fft::real([2, HEIGHT, WIDTH]).axes([1, 2]).plan(&device)?;
-    let mut spectra = vec![Complex32::ZERO; both.spectrum_len()];
+    let mut spectra = Buffer::zeros(&device, both.spectrum_len())?;
     both.forward_into(&pictures, &mut spectra)?;
 
-    let (first, second) = spectra.split_at_mut(both.spectrum_len() / 2);
-    for (a, b) in first.iter_mut().zip(second) {
-        let product = *a * b.conj();
-        *a = product / product.norm().max(f32::MIN_POSITIVE);
-    }
+    let (mut first, second) = spectra.split_at_mut(both.spectrum_len() / 2)?;
+    let mut ops = Ops::new(&device);
+    ops.multiply_conjugate(&mut first, &second)?;
+    ops.sign(&mut first)?;
 
     let mut correlation = vec![0.0; HEIGHT * WIDTH];
-    Fft::real([HEIGHT, WIDTH]).plan(&device)?.inverse_destructive(first, &mut correlation)?;
+    Fft::real([HEIGHT, WIDTH]).plan(&device)?.inverse_destructive(&mut first, &mut correlation)?;
     crossfft::fftshift(&mut correlation, [HEIGHT, WIDTH], [0, 1])?;
 
     let highest = correlation.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1));

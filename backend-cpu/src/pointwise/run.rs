@@ -162,6 +162,13 @@ fn magnitude<T: Real>(x: T, y: T) -> T {
     T::from_f64(if safe { square.sqrt() } else { x.hypot(y) })
 }
 
+/// `x + iy` over its magnitude, unless that is zero.
+#[inline(always)]
+fn sign<T: Real>(x: T, y: T) -> (T, T) {
+    let size = magnitude(x, y);
+    if size == T::zero() { (x, y) } else { (x / size, y / size) }
+}
+
 /// Sets `to[i] = f(from[i], i)`, a chunk at a time so that it vectorises in place too.
 ///
 /// # Safety
@@ -244,6 +251,8 @@ impl Formula {
             Op::Magnitude if !x.complex => x.update(|_, x, y| (x.abs(), y)),
             Op::Magnitude => x.update(|_, x, y| (magnitude(x, y), T::zero())),
             Op::Power => x.update(|_, x, y| (x * x + y * y, T::zero())),
+            Op::Sign if !x.complex => x.update(|_, x, y| (sign(x, T::zero()).0, y)),
+            Op::Sign => x.update(|_, x, y| sign(x, y)),
             Op::Multiply | Op::MultiplyConjugate => {
                 let mut w = Tile::zeros(second, len);
                 let mut multiply = |x: &mut Tile<T>, term| {

@@ -1,10 +1,11 @@
 //! The operations between transforms, on device buffers. The data is coarse, so that all but a
-//! magnitude is exact.
+//! magnitude or a sign is exact.
 
 use std::iter::zip;
 
 use crossfft_core::{
-    Buffer, Complex, Complex32, Element, FftBackend, Ops, Real, deinterleave, fftshift, interleave,
+    Buffer, Complex, Complex32, Complex64, Element, FftBackend, Ops, Real, deinterleave, fftshift,
+    interleave,
 };
 
 use super::Cases;
@@ -81,6 +82,15 @@ fn arithmetic<T: Real, B: FftBackend>(target: &Target<B>) -> Checked {
     ops.real_part_into(&xs, &mut r)?;
     ops.copy(&r, &mut y)?;
     holds("real parts", &y, &each(&|x, _| x.re.into()))?;
+    // Neither the square of the tiny one nor that of the huge one is a number of this type.
+    let [tiny, huge] = [T::min_positive_value(), T::max_value() / T::from_f64(8.0)];
+    let (wide, unit) =
+        (Complex::new(T::from_f64(3.0), T::from_f64(-4.0)), Complex64::new(0.6, -0.8));
+    let mut signs =
+        Buffer::from_slice(device, &[wide * T::zero(), wide, wide * tiny, wide * huge])?;
+    ops.sign(&mut signs)?;
+    let units = [Complex64::ZERO, unit, unit, unit];
+    close("sign", &widen(&signs.to_vec()?), &units, 3.0 * T::PRECISION.epsilon())?;
     ops.power_into(&xs, &mut r)?;
     holds("power", &r, &real(Complex::norm_sqr))?;
     ops.magnitude_into(&xs, &mut r)?;

@@ -3,7 +3,7 @@
 
 use crossfft_core::problem::{Dim, Domain, Op, Pointwise, Problem};
 
-use super::{Exact, Expected, Sources, offsets, outer_sum};
+use super::{Exact, Expected, Sources, Wide, offsets, outer_sum};
 
 pub(super) fn evaluate(problem: &Problem, pointwise: Pointwise, sources: &Sources<'_>) -> Expected {
     // Sums a function of the logical index over the dimensions, for each stored output.
@@ -43,6 +43,7 @@ pub(super) fn evaluate(problem: &Problem, pointwise: Pointwise, sources: &Source
                 Op::MultiplyConjugate => alpha * x * w().conj(),
                 Op::Magnitude => alpha.scaled((x * x.conj()).re.sqrt()),
                 Op::Power => alpha.scaled((x * x.conj()).re),
+                Op::Sign => alpha * sign(x),
                 _ => x,
             };
             size += term.rounded().norm();
@@ -53,4 +54,14 @@ pub(super) fn evaluate(problem: &Problem, pointwise: Pointwise, sources: &Source
         expected.sizes.push(size);
     }
     expected
+}
+
+/// `x / |x|`, by one step of Newton's iteration for the reciprocal.
+fn sign(x: Exact) -> Exact {
+    let size = (x * x.conj()).re.sqrt();
+    if size.rounded() == 0.0 {
+        return x;
+    }
+    let guess = Wide::from(size.rounded().recip());
+    x.scaled(guess * (Wide::from(2.0) - size * guess))
 }

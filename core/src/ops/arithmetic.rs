@@ -51,6 +51,11 @@ impl<B: FftBackend> Ops<B> {
         self.each(op::<Complex<T>, Complex<T>>(Op::Conjugate), Arguments::in_place(data))
     }
 
+    /// `data = data / |data|`, and a zero stays zero. Of a spectrum this keeps only the phases.
+    pub fn sign<E: Element>(&mut self, data: &mut (impl Output<E, B> + ?Sized)) -> Result<()> {
+        self.each(op::<E, E>(Op::Sign), Arguments::in_place(data))
+    }
+
     /// `data = data · factor`. A factor whose length divides the data's is repeated, which
     /// broadcasts it over a leading batch. It may be real for complex data, but not split.
     pub fn multiply<E: Element, F: Promote<E>>(

@@ -183,6 +183,8 @@ pub enum Op {
     Magnitude,
     /// `α·|x|²`.
     Power,
+    /// `α·x/|x|`, and zero where `x` is zero.
+    Sign,
 }
 
 /// What a transform's result is divided by, in terms of `N`: the product of its logical lengths,

@@ -23,7 +23,7 @@ const TRANSFORMS: [(&str, Kind); 14] = [
     ("rconv", Kind::RealConvolve),
 ];
 
-const OPS: [(&str, Op); 8] = [
+const OPS: [(&str, Op); 9] = [
     ("fill", Op::Fill),
     ("copy", Op::Copy),
     ("scale", Op::Scale),
@@ -32,6 +32,7 @@ const OPS: [(&str, Op); 8] = [
     ("mulconj", Op::MultiplyConjugate),
     ("abs", Op::Magnitude),
     ("power", Op::Power),
+    ("sign", Op::Sign),
 ];
 
 const DOMAINS: [(&str, Domain); 2] = [("r", Domain::Real), ("c", Domain::Complex)];

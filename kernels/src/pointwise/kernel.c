@@ -159,6 +159,11 @@ KERNEL NAME(POINTER(x_re), POINTER(x_im), POINTER(y_re), POINTER(y_im), POINTER(
         EACH(j) v[j].x = HYPOT(v[j].x, v[j].y);
     } else if (op == OP_POWER) {
         EACH(j) v[j].x = v[j].x * v[j].x + v[j].y * v[j].y;
+    } else if (op == OP_SIGN) {
+        EACH(j) {
+            REAL size = HYPOT(v[j].x, v[j].y);
+            if (size != 0) v[j] = pair(v[j].x / size, is_real ? 0 : v[j].y / size);
+        }
     }
     is_real = is_real || op == OP_MAGNITUDE || op == OP_POWER;
     if (op == OP_FILL) {

@@ -11,7 +11,7 @@ use crate::{Dialect, Kernel};
 pub(super) const THREADS: usize = 256;
 
 /// The kernel's number for an operation is its place here.
-pub(super) const OPS: [(Op, &str); 8] = [
+pub(super) const OPS: [(Op, &str); 9] = [
     (Op::Fill, "FILL"),
     (Op::Copy, "COPY"),
     (Op::Scale, "SCALE"),
@@ -20,6 +20,7 @@ pub(super) const OPS: [(Op, &str); 8] = [
     (Op::MultiplyConjugate, "MULTIPLY_CONJUGATE"),
     (Op::Magnitude, "MAGNITUDE"),
     (Op::Power, "POWER"),
+    (Op::Sign, "SIGN"),
 ];
 
 /// How an operand is stored.
