@@ -51,26 +51,58 @@ pub use device::{Backend, Device, Listing};
 pub use one_call::{default_cache, fft, fftn, ifft, ifftn, irfft, irfftn, rfft, rfftn};
 
 /// An array that stays on a device between calls.
+///
+/// ```
+/// use crossfft::{Buffer, Complex32, Device, Fft};
+///
+/// let device = Device::best()?;
+/// let mut plan = Fft::complex([4]).plan(&device)?;
+/// let mut data = Buffer::from_slice(&device, &[Complex32::ONE; 4])?;
+/// plan.forward(&mut data)?; // This only queues the work,
+/// assert_eq!(data.to_vec()?[0].re, 4.0); // and this waits for it.
+/// # Ok::<(), crossfft::Error>(())
+/// ```
 pub type Buffer<E, B = Device> = crossfft_core::Buffer<E, B>;
 /// A range of device memory that can be read.
 pub type View<'a, E, B = Device> = crossfft_core::View<'a, E, B>;
 /// A range of device memory that can be read and written.
 pub type ViewMut<'a, E, B = Device> = crossfft_core::ViewMut<'a, E, B>;
 /// A planned transform of complex signals, from [`Fft::complex`].
+///
+/// Each method takes host data, device buffers or split pairs: see [`Input`].
 pub type ComplexPlan<T, B = Device> = crossfft_core::ComplexPlan<T, B>;
 /// A planned transform of real signals, from [`Fft::real`].
+///
+/// Each method takes host data, device buffers or a split spectrum: see [`Input`].
 pub type RealPlan<T, B = Device> = crossfft_core::RealPlan<T, B>;
 /// A planned cosine or sine transform, from [`Fft::dct`] or [`Fft::dst`].
 pub type TrigPlan<T, B = Device> = crossfft_core::TrigPlan<T, B>;
 /// A planned convolution or correlation, from [`Convolution`].
 pub type ConvolutionPlan<E, B = Device> = crossfft_core::ConvolutionPlan<E, B>;
 /// A filter with a memory of its input, from [`BlockConvolution`].
+///
+/// Its output blocks, one after another, are the full convolution of its input with the filter, with
+/// no delay. On a CPU device of one thread it neither allocates nor locks as it filters.
 pub type BlockConvolver<E, B = Device> = crossfft_core::BlockConvolver<E, B>;
 /// A planned short-time Fourier transform, from [`Stft`].
 pub type StftPlan<E, B = Device> = crossfft_core::StftPlan<E, B>;
 /// A thread-safe store of plans, bounded in bytes.
 pub type PlanCache<B = Device> = crossfft_core::PlanCache<B>;
 /// Elementwise arithmetic and rearrangement on one device.
+///
+/// Each method takes packed arrays of any [`Input`] type, and on device buffers only queues work.
+/// The first call with a given operation, type and size plans it, so keep the `Ops`.
+///
+/// ```
+/// use crossfft::{Buffer, Device, Ops};
+///
+/// let device = Device::best()?;
+/// let mut rows = Buffer::from_slice(&device, &[1.0f32, 2.0, 3.0, 4.0])?;
+/// let gains = Buffer::from_slice(&device, &[10.0f32, -1.0])?;
+/// Ops::new(&device).multiply(&mut rows, &gains)?;
+/// assert_eq!(rows.to_vec()?, [10.0, -2.0, 30.0, -4.0]);
+/// # Ok::<(), crossfft::Error>(())
+/// ```
 pub type Ops<B = Device> = crossfft_core::Ops<B>;
 /// Scratch memory that several plans share.
 pub type Workspace<B = Device> = crossfft_core::Workspace<B>;

@@ -28,6 +28,11 @@ pub mod mode {
 /// Unless told otherwise, both arrays are packed in row-major order, all axes are transformed, and
 /// the inverse is divided by the number of points, as in NumPy. The precision is that of the data
 /// which the plan is used on.
+///
+/// The builder only records. Its `plan` checks the description and builds `forward_into`, or the
+/// calls given to [`prepare`](Self::prepare). It fails with [`Error::Invalid`](crate::Error::Invalid)
+/// for a description that makes no sense, and with [`Error::Unsupported`](crate::Error::Unsupported)
+/// for one that the device or a forced engine cannot run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Fft<M> {
