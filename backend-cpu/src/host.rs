@@ -1,5 +1,6 @@
 //! What the operating system says about this machine.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use crossfft_core::{DeviceInfo, DeviceKind};
@@ -11,6 +12,8 @@ pub(crate) fn info() -> &'static DeviceInfo {
         let name = processor_name().unwrap_or_else(|| std::env::consts::ARCH.to_owned());
         // Where the size is unknown, the allocator alone decides what is too much.
         let memory = physical_memory().unwrap_or(isize::MAX as u64);
+        let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+        let memory = group_limits(&groups, Path::new("/sys/fs/cgroup")).fold(memory, u64::min);
         DeviceInfo::new("cpu", name, DeviceKind::Cpu, memory)
     })
 }
@@ -34,6 +37,20 @@ fn physical_memory() -> Option<u64> {
     None
 }
 
+/// The memory limit of each control group that holds the process, as a container's does. `groups`
+/// has a line `ID:CONTROLLERS:PATH` for each tree, with no controllers in version 2.
+fn group_limits<'a>(groups: &'a str, root: &'a Path) -> impl Iterator<Item = u64> + 'a {
+    let own = groups.lines().filter_map(|line| match line.split_once(':')?.1.split_once(":/")? {
+        ("", path) => Some(("", path, "memory.max")),
+        ("memory", path) => Some(("memory", path, "memory.limit_in_bytes")),
+        _ => None,
+    });
+    own.flat_map(move |(tree, path, file)| {
+        let read = move |group| std::fs::read_to_string(root.join(tree).join(group).join(file));
+        Path::new(path).ancestors().filter_map(move |group| read(group).ok()?.trim().parse().ok())
+    })
+}
+
 /// Asks for huge pages under a large allocation: strided passes miss the TLB far less on them.
 pub(crate) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;
@@ -45,5 +62,26 @@ pub(crate) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
         unsafe {
             libc::madvise(start.wrapping_add(skipped).cast(), whole, libc::MADV_HUGEPAGE);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limits_of_a_group_and_its_parents_count() -> std::io::Result<()> {
+        let root = std::env::temp_dir().join(format!("crossfft-groups-{}", std::process::id()));
+        for folder in ["job/step", "memory"] {
+            std::fs::create_dir_all(root.join(folder))?;
+        }
+        std::fs::write(root.join("job/step/memory.max"), "max\n")?;
+        std::fs::write(root.join("job/memory.max"), "4096\n")?;
+        std::fs::write(root.join("memory/memory.limit_in_bytes"), "8192\n")?;
+        let limits = |groups| group_limits(groups, &root).collect::<Vec<_>>();
+        assert_eq!(limits("0::/job/step\n"), [4096]);
+        assert_eq!(limits("5:cpu:/job\n4:memory:/seen/from/the/host\n"), [8192]);
+        assert_eq!(limits("0::/\n"), []);
+        std::fs::remove_dir_all(&root)
     }
 }

@@ -9,11 +9,10 @@
 //!
 //! let device = interop::device(&stream)?;
 //! let mut plan = Fft::complex([1024]).plan(&device)?;
-//! plan.forward(&mut *interop::view_mut::<Complex32>(&device, &mut signal)?)?;
+//! plan.forward(&mut interop::view_mut::<Complex32>(&device, &mut signal)?.view_mut())?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use crossfft_core::{Element, Error, Result, View, ViewMut};
@@ -49,25 +48,30 @@ pub fn device_ptr<E: Element>(view: &View<'_, E, Cuda>) -> CUdeviceptr {
     address(view.as_raw())
 }
 
-/// A view of the caller's memory, which it dereferences to. Dropping it tells cudarc that the work
-/// on the view is queued, so that the slice's next use on any stream comes after that work.
+/// The caller's memory, which lends views that cannot outlive it. Dropping it tells cudarc that the
+/// work on them is queued, so that the slice's next use on any stream comes after that work.
 #[derive(Debug)]
 pub struct Borrowed<'a, V> {
     view: V,
     _record: SyncOnDrop<'a>,
 }
 
-impl<V> Deref for Borrowed<'_, V> {
-    type Target = V;
-
-    fn deref(&self) -> &V {
-        &self.view
+impl<E: Element> Borrowed<'_, View<'_, E, Cuda>> {
+    /// The elements, for a plan to read.
+    pub fn view(&self) -> View<'_, E, Cuda> {
+        self.view.view()
     }
 }
 
-impl<V> DerefMut for Borrowed<'_, V> {
-    fn deref_mut(&mut self) -> &mut V {
-        &mut self.view
+impl<E: Element> Borrowed<'_, ViewMut<'_, E, Cuda>> {
+    /// The elements, for a plan to read.
+    pub fn view(&self) -> View<'_, E, Cuda> {
+        self.view.view()
+    }
+
+    /// The elements, for a plan to write.
+    pub fn view_mut(&mut self) -> ViewMut<'_, E, Cuda> {
+        self.view.view_mut()
     }
 }
 

@@ -45,8 +45,8 @@ fn in_order(_: &Cuda) -> Outcome {
             // SAFETY: the kernel takes one pointer, to a number for each thread.
             unsafe { stream.launch_builder(&twice).arg(&mut input).launch(launch) }?;
             plan.forward_into(
-                &*interop::view::<Complex32>(&device, &input)?,
-                &mut *interop::view_mut::<Complex32>(&device, &mut output)?,
+                &interop::view::<Complex32>(&device, &input)?.view(),
+                &mut interop::view_mut::<Complex32>(&device, &mut output)?.view_mut(),
             )?;
             // SAFETY: as above.
             unsafe { stream.launch_builder(&twice).arg(&mut output).launch(launch) }?;
@@ -70,7 +70,7 @@ fn a_slice_of_another_stream(_: &Cuda) -> Outcome {
     let mut slice = theirs.alloc_zeros::<f32>(len)?;
     let mut view = interop::view_mut::<f32>(&device, &mut slice)?;
     for round in 0..=200 {
-        ops.fill(&mut *view, round as f32)?;
+        ops.fill(&mut view.view_mut(), round as f32)?;
     }
     drop(view);
     assert_eq!(theirs.clone_dtoh(&slice.slice(len - 4..))?, [200.0; 4]);

@@ -1,16 +1,21 @@
 //! What the conformance suite cannot reach: handles, streams, graphs, interop and cuSPARSE under
-//! `gpu/`, and under `compile/` the CUDA dialect, which needs no GPU.
+//! `gpu/`, and, with no GPU, the CUDA dialect, missing libraries and a simulated driver.
 //!
 //! A test that lacks a device or a library is reported as ignored, or fails if `CROSSFFT_REQUIRE`
 //! names what it lacks: `cuda`, `nvrtc`, `cufft` or `cusparse`.
 
+mod child;
 mod compile;
 mod engines;
 mod fingerprint;
 mod handles;
 mod interop;
 mod missing;
+mod simulated;
 mod sparse;
+// Built on its own by `child`, and named here for rustfmt.
+#[cfg(false)]
+mod stand_in;
 
 use std::process::ExitCode;
 
@@ -132,6 +137,7 @@ fn main() -> ExitCode {
         engines::trials,
         interop::trials,
         missing::trials,
+        simulated::trials,
         sparse::trials,
     ];
     let conclusion =

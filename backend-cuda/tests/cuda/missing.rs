@@ -1,51 +1,51 @@
 //! Each library is missing in turn: the error names it, and what does not need it still works.
-//!
-//! A test runs itself again in a child whose library path starts with a folder of empty files, one
-//! for each name that the library is looked for under. The loader gives up on such a file.
-
-use std::process::Command;
-use std::{env, fs};
 
 use crossfft_core::{Buffer, Complex32, Engine, Error, Fft, Ops};
 use crossfft_cuda::sparse::Cusparse;
 use crossfft_cuda::{Cuda, nvrtc};
 use libtest_mimic::Trial;
 
-use crate::{CUDA, CUFFT, NVRTC, Needs, Outcome, assert_close, complex_noise, dft, trial};
-
-const CHILD: &str = "CROSSFFT_TEST_WITHOUT_LIBRARIES";
+use crate::child::Libraries;
+use crate::{CUDA, CUFFT, NVRTC, assert_close, complex_noise, dft};
 
 pub fn trials() -> Vec<Trial> {
-    if !cfg!(target_os = "linux") {
-        return Vec::new();
-    }
+    let without = |hidden| Libraries { hidden, replaced: &[] };
+    let simulated_without = |hidden| Libraries { hidden, replaced: &["cuda"] };
     vec![
-        without("missing/libcuda", &["cuda", "nvcuda"], &[], || {
+        without(&["cuda", "nvcuda"]).trial("missing/libcuda", &[], || {
             names(Cuda::new(0), "libcuda");
             names(Cuda::devices(), "libcuda");
             Ok(())
         }),
-        without("missing/libcuda-to-compile", &["cuda", "nvcuda"], &[NVRTC], || {
+        without(&["cuda", "nvcuda"]).trial("missing/libcuda-to-compile", &[NVRTC], || {
             assert!(nvrtc::cubin("__global__ void k() {}", 90)?.starts_with(b"\x7fELF"));
             Ok(())
         }),
-        without("missing/nvrtc", &["nvrtc"], &[], || {
+        without(&["nvrtc"]).trial("missing/nvrtc", &[], || {
             names(nvrtc::cubin("", 90), "NVRTC");
             Ok(())
         }),
-        without("gpu/missing/nvrtc", &["nvrtc"], &[CUDA, CUFFT], || {
+        simulated_without(&["cufft"]).trial("missing/cufft", &[], || {
+            names(transform(Engine::Vendor), "cuFFT");
+            Ok(())
+        }),
+        simulated_without(&["cusparse"]).trial("missing/cusparse", &[], || {
+            names(Cusparse::new(&Cuda::new(0)?), "cuSPARSE");
+            Ok(())
+        }),
+        without(&["nvrtc"]).trial("gpu/missing/nvrtc", &[CUDA, CUFFT], || {
             names(transform(Engine::Generated), "NVRTC");
             Ok(transform(Engine::Auto).and(transform(Engine::Vendor))?)
         }),
-        without("gpu/missing/cufft", &["cufft"], &[CUDA, NVRTC], || {
+        without(&["cufft"]).trial("gpu/missing/cufft", &[CUDA, NVRTC], || {
             names(transform(Engine::Vendor), "cuFFT");
             Ok(transform(Engine::Auto).and(transform(Engine::Generated))?)
         }),
-        without("gpu/missing/cusparse", &["cusparse"], &[CUDA, NVRTC], || {
+        without(&["cusparse"]).trial("gpu/missing/cusparse", &[CUDA, NVRTC], || {
             names(Cusparse::new(&Cuda::new(0)?), "cuSPARSE");
             Ok(transform(Engine::Auto)?)
         }),
-        without("gpu/missing/both-engines", &["nvrtc", "cufft"], &[CUDA], || {
+        without(&["nvrtc", "cufft"]).trial("gpu/missing/both-engines", &[CUDA], || {
             names(transform(Engine::Auto), "NVRTC");
             let device = Cuda::new(0)?;
             let mut buffer = Buffer::<f32, _>::zeros(&device, 5)?;
@@ -54,33 +54,6 @@ pub fn trials() -> Vec<Trial> {
             Ok(())
         }),
     ]
-}
-
-fn without(
-    name: &'static str,
-    hidden: &'static [&str],
-    needs: &[Needs],
-    test: fn() -> Outcome,
-) -> Trial {
-    if env::var_os(CHILD).is_some() {
-        return trial(name.into(), vec![], test);
-    }
-    trial(name.into(), needs.to_vec(), move || {
-        let folder = crate::scratch_folder().join(name);
-        fs::create_dir_all(&folder)?;
-        for file in hidden.iter().flat_map(|library| cudarc::get_lib_name_candidates(library)) {
-            fs::write(folder.join(file), "")?;
-        }
-        let usual = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-        let path = env::join_paths([folder].into_iter().chain(env::split_paths(&usual)))?;
-        let mut child = Command::new(env::current_exe()?);
-        let output =
-            child.args(["--exact", name]).env("LD_LIBRARY_PATH", path).env(CHILD, "1").output()?;
-        let report = [output.stdout, output.stderr].concat();
-        let report = String::from_utf8_lossy(&report);
-        assert!(output.status.success() && report.contains(" 1 passed"), "{report}");
-        Ok(())
-    })
 }
 
 #[track_caller]

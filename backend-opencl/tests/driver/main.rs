@@ -6,6 +6,7 @@ mod commands;
 mod interop;
 mod kernels;
 mod memory;
+mod missing;
 mod queries;
 
 use crossfft_core::{Error, Result};
@@ -38,6 +39,7 @@ fn main() -> std::process::ExitCode {
         Trial::test(name.trim_start_matches("driver::"), run).with_ignored_flag(ignored)
     };
     let mut trials: Vec<_> = all.concat().into_iter().map(trial).collect();
+    trials.push(missing::trial());
     match OpenCl::new(0).and_then(|device| kernels::trials(&device)) {
         Ok(kernels) => trials.extend(kernels),
         Err(error) => {
