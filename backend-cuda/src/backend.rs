@@ -75,7 +75,7 @@ impl FftBackend for Cuda {
     }
 
     fn destroy_plan(&self, plan: Self::Plan) -> Result<()> {
-        plan.destroy(self)
+        plan.0.destroy(self)
     }
 
     #[inline]
