@@ -92,3 +92,14 @@ pub enum Error {
         reason: String,
     },
 }
+
+impl Error {
+    /// Gives the argument at fault the name that the caller knows it by.
+    #[cold]
+    pub(crate) fn naming(mut self, name: &'static str) -> Self {
+        if let Self::Length { operand, .. } | Self::WrongDevice { operand, .. } = &mut self {
+            *operand = name;
+        }
+        self
+    }
+}

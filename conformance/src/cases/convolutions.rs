@@ -330,7 +330,7 @@ fn refusals<B: FftBackend>(target: &Target<B>) -> Result<f64, Stop> {
         .plan::<f32, B>(&target.backend)?;
     let (mut signal, mut output) = ([1.0; 150], [5.0; 183]);
     refused("a run with no filter", plan.apply_into(&signal, &mut output), &["set_filter"])?;
-    refused("a short filter", plan.set_filter(&[1.0; 11]), &["11", "12"])?;
+    refused("a short filter", plan.set_filter(&[1.0; 11]), &["filter", "11", "12"])?;
     plan.set_filter(&[1.0; 12])?;
     refused("a short signal", plan.apply_into(&signal[1..], &mut output), &["149", "150"])?;
     refused("a longer result in place", plan.apply(&mut signal), &["[3, 50]", "[3, 61]"])?;

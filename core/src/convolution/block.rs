@@ -102,7 +102,8 @@ impl<E: Element, B: FftBackend> BlockConvolver<E, B> {
     /// Sets or replaces the filter. From the next block on, the output is what it would be had this
     /// filter been there all along.
     pub fn set_filter(&mut self, filter: &(impl Input<E, B> + ?Sized)) -> Result<()> {
-        self.set.run(LOAD_FILTER, &Arguments::new(filter, &mut self.spectra))
+        let arguments = Arguments::new(filter, &mut self.spectra);
+        self.set.run(LOAD_FILTER, &arguments).map_err(|error| error.naming("filter"))
     }
 
     /// Takes the next block of input and writes the next block of output. If an argument is wrong,
@@ -119,7 +120,7 @@ impl<E: Element, B: FftBackend> BlockConvolver<E, B> {
 
     /// Replaces the next block of input by the next block of output.
     pub fn apply(&mut self, data: &mut (impl Output<E, B> + ?Sized)) -> Result<()> {
-        self.check(data)?;
+        self.check(data).map_err(|error| error.naming("block"))?;
         self.take(data)?;
         self.emit(data)
     }
@@ -132,7 +133,8 @@ impl<E: Element, B: FftBackend> BlockConvolver<E, B> {
     }
 
     fn take(&mut self, block: &(impl Input<E, B> + ?Sized)) -> Result<()> {
-        self.set.run(TAKE, &Arguments::new(block, &mut self.history))?;
+        let arguments = Arguments::new(block, &mut self.history);
+        self.set.run(TAKE, &arguments).map_err(|error| error.naming("block"))?;
         self.newest = (self.newest + 1) % self.partitions.count;
         let len = self.partitions.slot_len();
         let mut slot = self.ring.slice_mut(self.newest * len..(self.newest + 1) * len)?;

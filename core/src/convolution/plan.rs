@@ -47,7 +47,8 @@ impl<E: Element, B: FftBackend> ConvolutionPlan<E, B> {
     /// Sets or replaces the filter.
     pub fn set_filter(&mut self, filter: &(impl Input<E, B> + ?Sized)) -> Result<()> {
         let arguments = Arguments::new(filter, &mut self.spectrum);
-        run(&mut self.set, &self.geometry, Job::LoadFilter, &arguments)?;
+        run(&mut self.set, &self.geometry, Job::LoadFilter, &arguments)
+            .map_err(|error| error.naming("filter"))?;
         self.has_filter = true;
         Ok(())
     }
@@ -61,7 +62,8 @@ impl<E: Element, B: FftBackend> ConvolutionPlan<E, B> {
         spectrum: &(impl Input<Complex<E::Real>, B> + ?Sized),
     ) -> Result<()> {
         let arguments = Arguments::new(spectrum, &mut self.spectrum);
-        run(&mut self.set, &self.geometry, Job::LoadSpectrum, &arguments)?;
+        run(&mut self.set, &self.geometry, Job::LoadSpectrum, &arguments)
+            .map_err(|error| error.naming("spectrum"))?;
         self.has_filter = true;
         Ok(())
     }

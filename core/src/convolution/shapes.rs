@@ -39,7 +39,10 @@ impl Shapes {
                     return invalid(format!("cannot be convolved along axis {index}, of length 0"));
                 }
             } else if n != m && n != 1 && m != 1 {
-                return invalid(format!("differ along axis {index}, which is not convolved"));
+                return invalid(format!(
+                    "differ along axis {index}, which is not convolved; the shapes are lined up at \
+                     their ends, and a length of 1 is repeated"
+                ));
             }
         }
         Ok(shapes)
