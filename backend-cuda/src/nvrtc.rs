@@ -2,7 +2,7 @@
 //!
 //! This module is public for the crate's own tests and for the tool that makes its PTX.
 
-use std::ffi::{CString, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::ptr;
 
 use crossfft_core::{Error, Result};
@@ -63,7 +63,9 @@ impl Program {
         // SAFETY: the strings end in zeros, there are no headers, and `raw` is a local.
         unsafe { call!(nvrtcCreateProgram(&mut raw, source.as_ptr(), name, 0, none, none)) }?;
         let program = Self(raw);
-        let options = [target.as_ptr(), c"--std=c++17".as_ptr()];
+        // Left alone, NVRTC lifts the whole process's stack limit while it works and then puts back
+        // what it found, which with several compiling at once may be the lifted one.
+        let options = [&*target, c"--std=c++17", c"--modify-stack-limit=false"].map(CStr::as_ptr);
         // SAFETY: the program is alive, and the options are as many as is said.
         match unsafe { sys::nvrtcCompileProgram(raw, options.len() as i32, options.as_ptr()) } {
             nvrtcResult::NVRTC_SUCCESS => Ok(program),
