@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use crossfft::backend::PlanOptions;
-use crossfft::cpu::Cpu;
+use crossfft::cpu::{Cpu, InstructionSet};
 use crossfft::{Device, Effort};
 
 use contenders::Contender;
@@ -41,7 +41,13 @@ impl Setup {
     fn new(options: Options) -> Result<Self> {
         let mut device = options.device.as_deref().map_or_else(Device::best, Device::open)?;
         if device.backend::<Cpu>().is_some() {
-            device = Cpu::with_threads(options.threads.into())?.into();
+            let mut cpu = Cpu::with_threads(options.threads.into())?;
+            if let Some(name) = &options.instruction_set {
+                let set = InstructionSet::available().find(|set| set.to_string() == *name);
+                let lacking = || format!("this processor has no instruction set `{name}`");
+                cpu = cpu.with_instruction_set(set.ok_or_else(lacking)?)?;
+            }
+            device = cpu.into();
         }
         let mut plan_options = PlanOptions::default();
         plan_options.engine = options.engine.into();
@@ -111,6 +117,9 @@ fn run(options: Options) -> Result<()> {
             let setup = Setup::new(options.clone())?;
             if options.measure != Measure::FirstRuns {
                 println!("{}: {}", setup.device, setup.device.info().name);
+                if let Some(cpu) = setup.device.backend::<Cpu>() {
+                    println!("threads: {}, kernels: {}", cpu.threads(), cpu.instruction_set());
+                }
             }
             match options.measure {
                 Measure::Rows => timing::measure(&setup, &setup.rows()?, &setup.contenders()?)?,

@@ -14,8 +14,8 @@ pub struct Options {
     /// Such as cpu, cuda:0 or opencl:1 [default: the best]
     #[arg(long)]
     pub device: Option<String>,
-    /// A CSV file, one row such as c2c,f32,1024,256, or a set: gpu, cpu, drawn, inverse, axis, split
-    /// or signal. May be repeated [default: gpu or cpu]
+    /// A CSV file, one row such as c2c,f32,1024,256, or a set: gpu, cpu, small, large, drawn,
+    /// inverse, axis, split or signal. May be repeated [default: gpu or cpu]
     #[arg(long)]
     pub rows: Vec<String>,
     /// Names joined by commas [default: all that run on the device]
@@ -36,6 +36,12 @@ pub struct Options {
     /// The threads of every contender on the CPU
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     pub threads: u16,
+    /// The instruction set of crossfft's kernels on the CPU, such as avx2 [default: the fastest]
+    #[arg(long)]
+    pub instruction_set: Option<String>,
+    /// About how long FFTW may measure for each row [default: as long as it likes]
+    #[arg(long, value_name = "SECONDS")]
+    pub fftw_time_limit: Option<f64>,
     /// The seed of the drawn rows [default: a fresh one]
     #[arg(long)]
     pub seed: Option<u64>,

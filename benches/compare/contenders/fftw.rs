@@ -3,9 +3,10 @@
 //! FFTW's wisdom is kept between runs, as measuring a long transform takes minutes. Its planner is
 //! not thread-safe, and rows for the CPU are planned and dropped on one thread.
 
-use std::ffi::{CString, OsStr, c_char, c_int, c_uint};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_uint};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr::null;
+use std::sync::Once;
 
 use crossfft::Precision;
 
@@ -57,8 +58,18 @@ pub fn plan_fftw(setup: &Setup, row: &Row) -> Planned {
     let wisdom = folder.join(format!("{prefix}-{threads}.wisdom"));
     let wisdom = CString::new(wisdom.as_os_str().as_bytes())?;
     type File = unsafe extern "C" fn(*const c_char) -> c_int;
+    static INTRODUCED: Once = Once::new();
+    let limit = setup.options.fftw_time_limit;
     // SAFETY: these are the types in `fftw3.h`, and the path ends with a zero.
     unsafe {
+        let version = CStr::from_ptr(library.get(&format!("{prefix}_version"))?).to_string_lossy();
+        INTRODUCED.call_once(|| match limit {
+            Some(seconds) => println!("{version}, measuring for about {seconds} s a row at most"),
+            None => println!("{version}, measuring with no time limit"),
+        });
+        library.get::<unsafe extern "C" fn(f64)>(&format!("{prefix}_set_timelimit"))?(
+            limit.unwrap_or(-1.0),
+        );
         if threads > 1 {
             library.get::<unsafe extern "C" fn() -> c_int>(&format!("{prefix}_init_threads"))?();
             library.get::<unsafe extern "C" fn(c_int)>(&format!("{prefix}_plan_with_nthreads"))?(

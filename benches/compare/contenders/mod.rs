@@ -5,6 +5,7 @@ pub mod copy;
 mod cufft;
 mod fftw;
 pub mod ours;
+mod rust;
 #[cfg(feature = "vkfft")]
 mod vkfft;
 
@@ -52,4 +53,6 @@ pub const ALL: &[Contender] = &[
     Contender { name: "vkfft", devices: "opencl", plan: vkfft::plan },
     Contender { name: "fftw", devices: "cpu", plan: fftw::plan_fftw },
     Contender { name: "mkl", devices: "cpu", plan: fftw::plan_mkl },
+    Contender { name: "rustfft", devices: "cpu", plan: rust::plan_rustfft },
+    Contender { name: "ndrustfft", devices: "cpu", plan: rust::plan_ndrustfft },
 ];

@@ -185,6 +185,11 @@ pub fn load(name: &str, seed: u64) -> Result<Vec<Row>> {
     match name {
         "gpu" => parse(include_str!("gpu.csv")),
         "cpu" => parse(include_str!("cpu.csv")),
+        "small" => parse(include_str!("small.csv")),
+        "large" => {
+            let large = |row: &Row| row.problem.points() >= 1 << 20;
+            Ok(load("cpu", seed)?.into_iter().filter(large).collect())
+        }
         "axis" => parse(include_str!("axis.csv")),
         "split" => parse(include_str!("split.csv")),
         "signal" => parse(include_str!("signal.csv")),
