@@ -7,7 +7,7 @@ use crate::kernels::edge::Access;
 use crate::kernels::sweep::{GROUP, MAX_ODD};
 use crate::kernels::turning::Turning;
 use crate::lanes::MAX_LEN;
-use crate::primes::{Bluestein, prime_factors};
+use crate::primes::{Bluestein, is_smooth, prime_factors};
 
 /// The data that a core's first-level and second-level caches are taken to hold.
 pub(crate) const NEAR_BYTES: usize = 32 << 10;
@@ -152,7 +152,7 @@ impl Costs {
     /// The cheapest method in lanes, with its cost for one vector of lines.
     pub fn lanes(&mut self, n: usize) -> (f64, Method) {
         let mut options = vec![(self.smooth(n, n), Method::Radices)];
-        if prime_factors(n).pop().is_some_and(|prime| prime > 13) {
+        if !is_smooth(n) {
             let mut convolution = |len: usize, products: usize| {
                 2.0 * self.smooth(len, 2 * len) + products as f64 * (3.0 + self.sweep(2 * len))
             };
@@ -208,7 +208,7 @@ impl Costs {
             let moves = 2.0 * n as f64 * self.access(Access::Scattered);
             options.push((self.lanes(n).0 + moves + 100.0, Split::Whole));
         }
-        if prime_factors(n).pop().is_some_and(|prime| prime > 13) {
+        if !is_smooth(n) {
             let product = 8.0 / self.kernels.lanes as f64;
             if suits_rader(n) {
                 let cost = 2.0 * self.four_step(n - 1).0 + n as f64 * (6.0 + product);
@@ -228,12 +228,18 @@ impl Costs {
             Some(32..) => 5.5,
             Some(13..) => 2.5,
             _ if n <= 64 => 0.75,
-            Some(5..) => 1.35,
-            _ => 1.05,
+            Some(5..) if n <= 512 => 1.35,
+            Some(3..) if n > 512 => 1.6,
+            _ => 1.1,
         };
         // Wider vectors of ours take a little longer for each operation.
         let bytes = self.kernels.vector_bytes().clamp(24, 40);
         let vectors = (n * self.kernels.element()) as f64 / bytes as f64;
-        3.0 * rough * vectors * (n as f64).log2() + 20.0
+        let distance = match n * self.kernels.element() {
+            bytes if bytes <= CACHED_BYTES / 4 => 1.0,
+            bytes if bytes <= 2 * CACHED_BYTES => 1.2,
+            _ => 1.8,
+        };
+        3.0 * rough * distance * vectors * (n as f64).log2() + 40.0
     }
 }

@@ -52,7 +52,7 @@ impl Planner {
         Ok((step, info))
     }
 
-    /// A planner with narrower vectors, if `lines` would leave half of these empty.
+    /// A planner with narrower vectors, if `lines` would leave half the lanes empty.
     pub fn narrowed(&self, lines: usize) -> Option<Self> {
         let set = match self.set {
             _ if 2 * lines > self.kernels.lanes => return None,
@@ -78,13 +78,17 @@ impl Planner {
         }
         let mut arranged = pass.clone();
         let (in_lanes, alone) = (self.arrange_lanes(&mut arranged), self.long_cost(&pass));
+        // An engine that cannot give every thread a share of the lines takes that much longer.
+        let idle = |shares: usize| (threads as f64 / shares as f64).max(1.0).sqrt();
+        let in_lanes = in_lanes * idle(pass.lines().div_ceil(self.kernels.lanes));
+        let vendor = self.vendor_cost(&pass) * idle(pass.lines());
         if !fourier {
             // The caller would compose it of a Fourier transform and about three more sweeps.
             let sweeps = 3.0 * (pass.lines() * pass.len) as f64 + 2000.0;
             if in_lanes > 2.0 * (complex_work(&pass).1 as f64 * alone + sweeps) {
                 return Err(declined(&pass));
             }
-        } else if self.engine == Engine::Auto && self.vendor_cost(&pass) < in_lanes.min(alone) {
+        } else if self.engine == Engine::Auto && vendor < in_lanes.min(alone) {
             return self.vendor(pass, threads);
         }
         self.used_kernels = true;
@@ -101,7 +105,7 @@ impl Planner {
             self.costs.access(Access::Scattered) / self.kernels.lanes as f64 * points as f64;
         let direct =
             [pass.from, pass.to].iter().all(|port| port.is_whole() && port.is_packed(width));
-        let sweeps = if direct { 0.0 } else { 3.0 }
+        let sweeps = if direct { 0.0 } else { 5.0 }
             + if pass.from.domain == pass.to.domain { 0.0 } else { 2.0 };
         pass.lines() as f64 * (self.costs.vendor(points) + sweeps * scalar)
     }

@@ -51,7 +51,8 @@ fn group_limits<'a>(groups: &'a str, root: &'a Path) -> impl Iterator<Item = u64
     })
 }
 
-/// Asks for huge pages under a large allocation: strided passes miss the TLB far less on them.
+/// Asks for huge pages under a large allocation: they take fewer faults to fill, and strided
+/// passes miss the TLB far less on them.
 pub(crate) fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;
     let skipped = start.addr().wrapping_neg() % HUGE_PAGE;

@@ -86,8 +86,9 @@ pub(crate) fn check_available(bytes: u128) -> Result<()> {
 pub(crate) fn with_capacity<E>(count: usize) -> Result<Vec<E>> {
     let bytes = count as u128 * size_of::<E>() as u128;
     check_fits(bytes)?;
-    let mut vector = Vec::new();
+    let mut vector = Vec::<E>::new();
     vector.try_reserve_exact(count).map_err(|_| out_of_memory(bytes))?;
+    host::prefer_huge_pages(vector.as_mut_ptr().cast(), bytes as usize);
     Ok(vector)
 }
 

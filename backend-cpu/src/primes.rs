@@ -23,6 +23,16 @@ pub(crate) fn prime_factors(mut n: usize) -> Vec<usize> {
     factors
 }
 
+/// Whether every prime factor of `n` has a butterfly of its own.
+pub(crate) fn is_smooth(mut n: usize) -> bool {
+    for prime in [2, 3, 5, 7, 11, 13] {
+        while n.is_multiple_of(prime) {
+            n /= prime;
+        }
+    }
+    n == 1
+}
+
 /// Rader's algorithm for a prime `n`. With `g` a generator modulo `n`, the sum
 /// `X[g^q] - x[0] = Σ x[g^j]·w^(g^(j+q))` is a cyclic correlation of length `n - 1`: a forward
 /// transform, a product with `filter`, and a second forward transform.

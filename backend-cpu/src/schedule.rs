@@ -8,6 +8,7 @@ use crossfft_core::problem::{Dim, Domain, Kind, Placement, Problem, Scaling, Sid
 use crossfft_core::{Error, Result};
 
 use crate::pass::{Loop, Pass, Port};
+use crate::primes::is_smooth;
 use crate::step::{PerSlot, Repeat, Slot, Step};
 use crate::threads;
 
@@ -243,7 +244,10 @@ impl Schedule<'_, '_> {
 
     /// About how many bytes the butterflies of a range of passes move.
     fn traffic(&self, extents: &[Extent], stages: &Stages) -> usize {
-        let sweeps = |stage: &Stage| 2 + extents[stage.axis].dim.len.ilog2() as usize / 4;
+        let sweeps = |stage: &Stage| {
+            let len = extents[stage.axis].dim.len;
+            (2 + len.ilog2() as usize / 4) * if is_smooth(len) { 1 } else { 3 }
+        };
         let sweeps = self.stages[stages.clone()].iter().map(sweeps).sum();
         self.bytes(extents, stages).saturating_mul(sweeps)
     }

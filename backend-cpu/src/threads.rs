@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The least work, in bytes moved through the first-level cache, that pays for waking a thread.
-const GRAIN: usize = 1 << 20;
+const GRAIN: usize = 2 << 20;
 
 /// How many of `threads` a job that moves `bytes` can use.
 pub(crate) fn worth(threads: usize, bytes: usize) -> usize {

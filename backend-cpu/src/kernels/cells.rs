@@ -80,7 +80,7 @@ pub(super) unsafe fn repack<V: Vector>(block: Block, pairs: &[Pair], weights: *c
                 let re = if a % 2 == 0 { re } else { re.swap() };
                 let im = if b % 2 == 1 { im } else { im.swap() };
                 let [first, second] = read(entry::<V>(weights, index));
-                re.blend(im).mul(V::pair(first, second)).store(block.cell::<V>(to, vector));
+                re.blend(im).mul(V::splat(first).blend(V::splat(second))).store(block.cell::<V>(to, vector));
             }
         }
     }
@@ -125,7 +125,7 @@ pub(super) unsafe fn apply_factor<V: Vector>(block: Block, links: &[Link], facto
             for vector in 0..block.vectors {
                 let first = block.first_line::<V>(vector);
                 let by = if across == 0 {
-                    V::pair(read(start), read(start.wrapping_offset(apart)))
+                    V::splat(read(start)).blend(V::splat(read(start.wrapping_offset(apart))))
                 } else if adjacent {
                     V::load(start.wrapping_offset(first as isize * across))
                 } else {

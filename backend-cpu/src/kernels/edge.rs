@@ -2,7 +2,7 @@
 //! complex elements, or its real ones two at a time.
 
 use super::{Block, Cell, EdgeKernel};
-use crate::simd::{Vector, prefetch, read, write};
+use crate::simd::{MAX_LANES, Vector, prefetch, read, write};
 use crate::step::Place;
 
 /// How the pairs of neighbouring lines lie in memory, which picks the kernel.
@@ -161,19 +161,23 @@ unsafe fn columns<V: Vector, const STORE: bool, const PLANES: bool>(block: Block
 unsafe fn scattered<V: Vector, const STORE: bool>(block: Block, edge: &Edge) {
     kernel! {
         let (edge, width) = (*edge, size_of::<V::Real>());
-        let lanes = if STORE { V::LANES.min(block.lines) } else { V::LANES };
         for vector in 0..block.vectors {
-            let first = block.first_line::<V>(vector);
+            let (first, mut offsets) = (block.first_line::<V>(vector), [0; MAX_LANES]);
+            for (lane, offset) in offsets.iter_mut().enumerate() {
+                *offset = (first + lane).min(block.lines - 1) as isize * edge.across;
+            }
             for (pair, &cell) in edge.cells.iter().enumerate() {
-                for lane in 0..lanes {
-                    let Place { re, im } = edge.at((first + lane).min(block.lines - 1), pair);
-                    let lane = block.cell::<V>(cell, vector).wrapping_add(2 * lane * width);
+                let (place, cell) = (edge.at(0, pair), block.cell::<V>(cell, vector));
+                for (lane, &offset) in offsets[..V::LANES].iter().enumerate() {
+                    let Place { re, im } = place.moved(offset);
+                    let lane = cell.wrapping_add(2 * lane * width);
                     if STORE {
                         // Where the two parts have one address, the real one is meant.
                         write::<V::Real>(im, read(lane.wrapping_add(width)));
                         write::<V::Real>(re, read(lane));
                     } else {
-                        write::<[V::Real; 2]>(lane, [read(re), read(im)]);
+                        write::<V::Real>(lane, read(re));
+                        write::<V::Real>(lane.wrapping_add(width), read(im));
                     }
                 }
             }

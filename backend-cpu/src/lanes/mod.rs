@@ -20,7 +20,7 @@ use crate::engine::Planner;
 use crate::kernels::edge::Access;
 use crate::kernels::sweep::Job;
 use crate::memory::{LINE, check_available};
-use crate::pass::{Loop, Pass};
+use crate::pass::{Loop, Pass, Port};
 use crate::step::Step;
 
 /// The longest line. Its block has far fewer than 2³¹ cells, whatever the transform.
@@ -58,7 +58,10 @@ impl Planner {
             };
             let moves = side(&pass.from, across.from) + side(&pass.to, across.to);
             let vectors = pass.lines() / across.count * across.count.div_ceil(self.kernels.lanes);
-            vectors as f64 * (compute + moves * points as f64) + 100.0
+            let blocks =
+                pass.lines() / across.count * across.count.div_ceil(8 * self.kernels.lanes);
+            let calls = if points == pass.len { 100.0 } else { 400.0 };
+            vectors as f64 * (compute + moves * points as f64) + blocks as f64 * calls
         };
         let costs = pass.loops.iter().map(cost).enumerate().rev();
         let (best, cost) = costs.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
@@ -69,7 +72,12 @@ impl Planner {
     /// Plans a pass with its innermost loop across the lanes. With `turn`, it stores whole packed
     /// rows multiplied by those twiddles.
     pub(crate) fn lanes(&mut self, pass: Pass, turn: Option<Turn>, threads: usize) -> Result<Step> {
-        if let Some(mut narrow) = self.narrowed(pass.inner().count) {
+        // Rows too short to be transposed are as poor a fit as too few lines.
+        let short = |port: &Port| port.extent * port.domain.parts() / 2;
+        let rows =
+            [pass.from, pass.to].into_iter().filter(|port| port.is_packed(self.kernels.width));
+        let filled = rows.map(|port| short(&port).max(2)).fold(pass.inner().count, usize::min);
+        if let Some(mut narrow) = self.narrowed(filled) {
             let step = narrow.lanes(pass, turn, threads);
             self.table_bytes += narrow.table_bytes;
             return step;

@@ -54,7 +54,8 @@ impl Planner {
             loops: Vec::new(),
             ..pass
         };
-        let traffic = (line.len * self.kernels.element()).saturating_mul(6);
+        // Threads that share a line also have to pass it between their caches, so they need more.
+        let traffic = (8.0 * self.costs.alone(complex_work(&line).0).0) as usize;
         let body = self.staged(line.simplified(), threads::worth(within, traffic))?;
         Ok(Step::bind([pass.from.slot, pass.to.slot], Arc::new(Step::each(repeats, across, body))))
     }

@@ -101,7 +101,7 @@ fn a_warm_plan_allocates_nothing() -> Result<()> {
 
 fn threads_do_not_change_the_bits() -> Result<()> {
     for problem in VARIED {
-        let on = |threads| run(&Cpu::with_threads(threads)?, problem, Engine::Auto);
+        let on = |threads| run(&Cpu::with_threads(threads)?, problem, Engine::Generated);
         assert!(on(1)?.0 == on(5)?.0, "{problem}");
     }
     Ok(())
