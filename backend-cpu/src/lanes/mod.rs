@@ -83,7 +83,7 @@ impl Planner {
             return step;
         }
         // The lists that are built below cannot fail to grow.
-        check_available(512 * complex_work(&pass).0 as u128)?;
+        check_available(256 * complex_work(&pass).0 as u128)?;
         let (kernels, inner) = (self.kernels, *pass.inner());
         let mut load = Border::new(kernels, pass.from, inner.count, inner.from);
         let mut store = Border::new(kernels, pass.to, inner.count, inner.to);

@@ -193,7 +193,7 @@ impl Formula {
     pub unsafe fn apply<T: Real>(&self, run: &Run, alpha: Complex64) {
         // SAFETY: the caller's, and each tile is a part of the run.
         unsafe {
-            if self.packed::<T>(run, narrow(alpha)).is_none() {
+            if self.packed::<T>(run, narrow(alpha)).or_else(|| self.reshape::<T>(run)).is_none() {
                 (0..run.len).step_by(TILE).for_each(|at| self.tile::<T>(run, at, narrow(alpha)));
             }
         }
@@ -228,6 +228,27 @@ impl Formula {
                     }
                 }
                 _ => return None,
+            }
+        }
+        Some(())
+    }
+
+    /// Does the run and returns `Some`, if it is a copy between packed split and interleaved data.
+    unsafe fn reshape<T: Real>(&self, run: &Run) -> Option<()> {
+        if self.pointwise != Pointwise::new(Op::Copy, Domain::Complex, Domain::Complex) {
+            return None;
+        }
+        let (from, to) = (run.input?, run.output);
+        let planes =
+            |side: Strided| Some((side.packed::<T>(Domain::Real)?, side.start.im.cast::<T>()));
+        let pairs = |side: Strided| Some(side.packed::<T>(Domain::Complex)?.cast::<[T; 2]>());
+        // SAFETY: each plane has a number, and each packed side a pair, for every element.
+        unsafe {
+            if let Some(((re, im), to)) = planes(from).zip(pairs(to)) {
+                (0..run.len).for_each(|i| *to.add(i) = [*re.add(i), *im.add(i)]);
+            } else {
+                let (from, (re, im)) = pairs(from).zip(planes(to))?;
+                (0..run.len).for_each(|i| [*re.add(i), *im.add(i)] = *from.add(i));
             }
         }
         Some(())

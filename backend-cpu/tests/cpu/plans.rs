@@ -22,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
         threads_do_not_change_the_bits,
         only_large_problems_use_threads,
         a_forced_engine_is_the_one_used,
+        the_algorithm_suits_the_length,
         arrays_need_no_second_array,
         what_memory_cannot_hold_is_an_error,
         bad_settings_are_errors
@@ -130,6 +131,22 @@ fn a_forced_engine_is_the_one_used() -> Result<()> {
     let cosine = "dct2:f32:256/1024/1024:1024/1/1";
     assert_eq!(info(&cpu, cosine, Engine::Auto)?.engine, Engine::Generated);
     assert!(matches!(info(&cpu, cosine, Engine::Vendor), Err(Error::Unsupported(_))));
+    Ok(())
+}
+
+fn the_algorithm_suits_the_length() -> Result<()> {
+    for set in InstructionSet::available() {
+        let cpu = Cpu::with_threads(1)?.with_instruction_set(set)?;
+        for (problem, word) in [
+            ("fft:f32:64/1/1:1009/64/64", "Rader"),
+            // 1018 is twice a large prime.
+            ("fft:f32:64/1/1:1019/64/64", "Bluestein"),
+            ("fft:f64::256/65536/65536,256/256/256,256/1/1", "for each of 256 blocks"),
+        ] {
+            let explanation = info(&cpu, problem, Engine::Generated)?.explanation;
+            assert!(explanation.contains(word), "{problem}: {explanation}");
+        }
+    }
     Ok(())
 }
 
