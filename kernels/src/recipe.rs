@@ -78,6 +78,8 @@ pub struct Recipe {
     pub launches: Vec<Launch>,
     /// The scratch memory that they need.
     pub workspace_bytes: usize,
+    /// The time that they are expected to take, over that of copying the first pass's data.
+    pub copies: f64,
     /// The passes, one to a line, for people to read.
     pub explanation: String,
 }

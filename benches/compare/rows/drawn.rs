@@ -13,7 +13,14 @@ const PICTURE_HEIGHTS: [usize; 12] = [144, 240, 288, 360, 480, 540, 576, 720, 76
 pub fn rows(seed: u64) -> Result<Vec<Row>> {
     println!("drawn rows: --seed {seed}");
     let mut random = fastrand::Rng::with_seed(seed);
-    (0..40).map(|index| row(index % 5, &mut random)).collect()
+    let mut rows = Vec::new();
+    while rows.len() < 40 {
+        let row = row(rows.len() % 5, &mut random)?;
+        if !rows.contains(&row) {
+            rows.push(row);
+        }
+    }
+    Ok(rows)
 }
 
 fn row(class: usize, random: &mut fastrand::Rng) -> Result<Row> {

@@ -109,6 +109,8 @@ fn plans(problem: &Problem, limits: &Limits) -> Result<Vec<Plan>> {
 
 fn assemble(problem: &Problem, plan: &Plan, choices: &[Choice], limits: &Limits) -> Result<Recipe> {
     let mut recipe = Recipe { workspace_bytes: plan.passes.workspace_bytes, ..Recipe::default() };
+    let cycles: f64 = choices.iter().map(|choice| choice.cycles).sum();
+    recipe.copies = cycles / tile::floor(&choices[0].pass, limits);
     let mut tables = Tables::new(problem.precision());
     for (index, Choice { pass, tile, .. }) in choices.iter().enumerate() {
         recipe.kernels.push(emit::kernel(pass, tile, index % 2 == 1, limits, &mut tables));

@@ -25,58 +25,63 @@ const MAPPED_PAGES: usize = 64;
 
 /// A unit's share of the peak bandwidth where a device does not say, and how much of it is reached.
 const USUAL_BYTES_PER_CYCLE: f64 = 12.8;
-const REACHED_BANDWIDTH: f64 = 0.899;
-const BURST_BYTES_PER_CYCLE: f64 = 44.2;
+const REACHED_BANDWIDTH: f64 = 0.911;
+const BURST_BYTES_PER_CYCLE: f64 = 34.6;
 // The bytes of memory traffic that a contiguous run wastes, and wastes besides if it splits a sector:
 // a run of one warp's access, and a run of a whole tile.
-const LOAD_RUN_WASTE: f64 = 1.0;
-const STORE_RUN_WASTE: f64 = 1.03;
-const LOAD_SPLIT_WASTE: f64 = 2.0;
-const STORE_SPLIT_WASTE: f64 = 5.36;
-const LOAD_TILE_WASTE: f64 = 9.48;
-const STORE_TILE_WASTE: f64 = 8.78;
-const LOAD_TILE_SPLIT_WASTE: f64 = 9.41;
-const STORE_TILE_SPLIT_WASTE: f64 = 9.79;
+const LOAD_RUN_WASTE: f64 = 0.879;
+const STORE_RUN_WASTE: f64 = 0.782;
+const LOAD_SPLIT_WASTE: f64 = 0.841;
+const STORE_SPLIT_WASTE: f64 = 3.55;
+const LOAD_TILE_WASTE: f64 = 9.11;
+const STORE_TILE_WASTE: f64 = 7.87;
+const LOAD_TILE_SPLIT_WASTE: f64 = 17.7;
+const STORE_TILE_SPLIT_WASTE: f64 = 13.9;
+/// What a run wastes besides when it is stored in two parts, as a bin and its mirror image are.
+const RAGGED_WASTE: f64 = 3.5;
 /// What a tile's run wastes besides when each lies in a page of its own.
-const FAR_RUN_WASTE: f64 = 8.67;
+const FAR_RUN_WASTE: f64 = 8.0;
 const LOAD_WASTE: [f64; 4] =
     [LOAD_RUN_WASTE, LOAD_SPLIT_WASTE, LOAD_TILE_WASTE, LOAD_TILE_SPLIT_WASTE];
 const STORE_WASTE: [f64; 4] =
     [STORE_RUN_WASTE, STORE_SPLIT_WASTE, STORE_TILE_WASTE, STORE_TILE_SPLIT_WASTE];
 // The share of a line of the cache that a run wastes when it starts in the middle of one, and the
 // cycles that a line is held for.
-const STRADDLE: f64 = 1.57;
-const LOAD_HOLD_CYCLES: f64 = 2040.0;
-const STORE_HOLD_CYCLES: f64 = 782.0;
+const STRADDLE: f64 = 1.28;
+const LOAD_HOLD_CYCLES: f64 = 2430.0;
+const STORE_HOLD_CYCLES: f64 = 803.0;
 // Issue, for one instruction of one warp.
-const ISSUE_CYCLES: f64 = 0.237;
-const DOUBLE_CYCLES: f64 = 0.487;
+const ISSUE_CYCLES: f64 = 0.233;
+const DOUBLE_CYCLES: f64 = 0.482;
 const INDEX_INSTRUCTIONS: f64 = 5.04;
-const MOVE_INSTRUCTIONS: f64 = 13.0;
-const SPILL_MARGIN: f64 = 1.07;
-const SPILL_COST: f64 = 3.0;
+const MOVE_INSTRUCTIONS: f64 = 14.3;
+const SPILL_MARGIN: f64 = 1.16;
+const SPILL_COST: f64 = 1.6;
 // The path to shared memory and the cache, in rows of 128 bytes.
-const ROW_CYCLES: f64 = 0.937;
-const DEVICE_ROWS: f64 = 1.39;
+const ROW_CYCLES: f64 = 0.998;
+const DEVICE_ROWS: f64 = 0.814;
 const TABLE_ROWS: f64 = 1.02;
-const LARGE_TABLE_ROWS: f64 = 2.07;
-const SCATTERED_ROWS: f64 = 2.81;
-const REMOTE_STORE_ROWS: f64 = 3.57;
-const REMOTE_LOAD_ROWS: f64 = 11.4;
-const REMOTE_JUMP_COST: f64 = 0.72;
+const LARGE_TABLE_ROWS: f64 = 2.08;
+const SCATTERED_ROWS: f64 = 2.82;
+const REMOTE_STORE_ROWS: f64 = 2.53;
+const REMOTE_LOAD_ROWS: f64 = 11.8;
+const REMOTE_JUMP_COST: f64 = 0.645;
 // The critical path.
-const LOAD_LATENCY: f64 = 699.0;
-const STAGE_LATENCY: f64 = 21.0;
-const TABLE_LATENCY: f64 = 39.0;
-const CLUSTER_LATENCY: f64 = 2290.0;
-const CLUSTER_GROUP_LATENCY: f64 = 254.0;
-const CLUSTER_IDLE: f64 = 0.0274;
-const DEPENDENT_CYCLES: f64 = 3.48;
-const ISSUE_IN_PATH: f64 = 0.44;
-const ROWS_IN_PATH: f64 = 0.62;
-const WAITING_IN_PATH: f64 = 0.551;
+const LOAD_LATENCY: f64 = 1030.0;
+const STAGE_LATENCY: f64 = 11.5;
+const TABLE_LATENCY: f64 = 146.0;
+const CLUSTER_LATENCY: f64 = 3230.0;
+const CLUSTER_GROUP_LATENCY: f64 = 287.0;
+const CLUSTER_IDLE: f64 = 0.0227;
+const DEPENDENT_CYCLES: f64 = 3.83;
+const ISSUE_IN_PATH: f64 = 0.328;
+const ROWS_IN_PATH: f64 = 0.57;
+// What the threads that sit out a stage's last round add to it, and to its loads or stores.
+const UNEVEN_WORK: f64 = 0.137;
+const UNEVEN_TRAFFIC: f64 = 0.318;
+const WAITING_IN_PATH: f64 = 0.503;
 /// `n` resident groups hide all but `n^-OVERLAP` of the critical path.
-const OVERLAP: f64 = 0.619;
+const OVERLAP: f64 = 0.684;
 
 /// The cycles that moving a pass's data takes, were nothing wasted.
 pub(in crate::generator) fn floor(pass: &Pass, limits: &Limits) -> f64 {
@@ -172,6 +177,8 @@ impl<'a> Model<'a> {
                 false if deal.regular => each * deal.width.div_ceil(WARP) as f64,
                 false => deal.count.div_ceil(WARP) as f64,
             };
+            let uneven = each * deal.width as f64 / deal.count.next_multiple_of(WARP) as f64 - 1.0;
+            let uneven = uneven.max(0.0);
             let shared = match (tile.is_remote(stage), stage.reads_source) {
                 (false, _) => stage.replays,
                 (true, stores) => {
@@ -187,6 +194,7 @@ impl<'a> Model<'a> {
                     let useful = stream.line_bytes * share;
                     let traffic = stream.traffic(tile, stage, waste);
                     bytes += useful * traffic.memory;
+                    path += useful * uneven * UNEVEN_TRAFFIC / BURST_BYTES_PER_CYCLE;
                     stage_rows += useful * traffic.cache / LINE_BYTES * DEVICE_ROWS;
                     let held = if end == 0 { LOAD_HOLD_CYCLES } else { STORE_HOLD_CYCLES };
                     waiting += useful * traffic.cache * held / cache;
@@ -201,7 +209,8 @@ impl<'a> Model<'a> {
             let wait = if stage.reads_source { LOAD_LATENCY } else { STAGE_LATENCY };
             let lookups = if work.table_rows > 0.0 { TABLE_LATENCY } else { 0.0 };
             path += deal.rounds() as f64 * (wait + lookups) + each * cycles * DEPENDENT_CYCLES;
-            path += ISSUE_IN_PATH * warps * cycles + ROWS_IN_PATH * stage_rows;
+            path += (ISSUE_IN_PATH * warps * cycles + ROWS_IN_PATH * stage_rows)
+                * (1.0 + UNEVEN_WORK * uneven);
         }
         path += bytes / BURST_BYTES_PER_CYCLE + waiting * WAITING_IN_PATH;
         let mut idle = 1.0;
@@ -260,7 +269,9 @@ fn work(pass: &Pass, tile: &Tile, stage: &Stage) -> Work {
     }
     let is_end = stage.reads_source || stage.writes_sink;
     let shared_trips = f64::from(2 - u8::from(stage.reads_source) - u8::from(stage.writes_sink));
-    work.arithmetic += operations(radix) as f64 * halves * kept / points;
+    // Even where every bin is kept on chip, the ends of a real pass need only some of their work.
+    let needed = if pass.real && is_end && size == radix { 0.65 } else { kept / points };
+    work.arithmetic += operations(radix) as f64 * halves * needed;
     work.other += 2.0 * kept + if is_end { 1.5 * points + 2.0 * INDEX_INSTRUCTIONS } else { 0.0 };
     // Rader's places are scattered over the banks, unless the lines fill a row.
     let scattered = stage.order.first().is_some_and(|&id| tile.digits[id].role == Role::Prime);
@@ -303,7 +314,10 @@ impl Stream {
         let (whole, whole_alignment) = self.run(tile, &self.by_address);
         let (run, whole) = (run.min(WARP * self.width) as f64, whole as f64);
         let split = |alignment, waste| if alignment < SECTOR_BYTES { waste } else { 0.0 };
-        let waste = per_run + split(alignment, per_split);
+        let leads = stage.order.first().map(|&id| tile.digits[id].role);
+        let ragged =
+            if stage.writes_sink && leads == Some(Role::Halved) { RAGGED_WASTE } else { 0.0 };
+        let waste = per_run + split(alignment, per_split) + ragged;
         let far = if self.pages > MAPPED_PAGES { FAR_RUN_WASTE } else { 0.0 };
         let per_tile = per_tile + split(whole_alignment, per_tile_split) + far;
         let straddles = (1.0 - alignment as f64 / run.min(LINE_BYTES)).max(0.0);
