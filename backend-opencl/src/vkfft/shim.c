@@ -28,7 +28,8 @@
 #include <xlocale.h>
 #endif
 #ifndef _WIN32
-#define setlocale(category, name) "C"
+static inline char *unchanged_locale(void) { return "C"; }
+#define setlocale(category, name) unchanged_locale()
 #endif
 
 #define CL_TARGET_OPENCL_VERSION 120
