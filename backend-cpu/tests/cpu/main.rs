@@ -1,6 +1,8 @@
 //! The conformance suite on each instruction set, as `cpu/SET/GROUP/DETAIL`, and what the CPU backend
 //! promises beyond it. A set that this processor lacks is reported as ignored.
 
+#[cfg(unix)]
+mod fenced;
 mod paths;
 mod plans;
 
@@ -19,6 +21,8 @@ fn main() -> ExitCode {
         // An odd count of threads splits nothing evenly.
         match Cpu::with_threads(3).and_then(|cpu| cpu.with_instruction_set(set)) {
             Ok(cpu) => {
+                #[cfg(unix)]
+                trials.push(fenced::trial(&cpu));
                 let suite = Suite::new(&cpu).options(options(Engine::Generated));
                 let own = paths::problems().into_iter().map(|p| suite.replay(&p).expect(&p));
                 trials.extend(suite.cases().into_iter().chain(own).map(|case| trial(set, case)));
