@@ -78,7 +78,7 @@ const ISSUE_IN_PATH: f64 = 0.328;
 const ROWS_IN_PATH: f64 = 0.57;
 // What the threads that sit out a stage's last round add to it, and to its loads or stores.
 const UNEVEN_WORK: f64 = 0.137;
-const UNEVEN_TRAFFIC: f64 = 0.318;
+const UNEVEN_TRAFFIC: f64 = 0.32;
 const WAITING_IN_PATH: f64 = 0.503;
 /// `n` resident groups hide all but `n^-OVERLAP` of the critical path.
 const OVERLAP: f64 = 0.684;
