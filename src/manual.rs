@@ -12,6 +12,7 @@ pages! {
     conventions: "docs/conventions.md",
     devices: "docs/devices.md",
     large_data: "docs/large-data.md",
+    performance_cpu: "docs/performance-cpu.md",
     readme: "README.md",
     signal: "docs/signal.md",
 }
