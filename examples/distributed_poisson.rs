@@ -12,7 +12,7 @@ use crossfft::distributed::{Decomposition, DistributedFft};
 use crossfft::interop::mpi_0_8::{self, mpi};
 use crossfft::{Complex64, Device};
 use mpi::collective::SystemOperation;
-use mpi::traits::CommunicatorCollectives;
+use mpi::traits::{Communicator, CommunicatorCollectives};
 
 const SHAPE: [usize; 3] = [50, 48, 45];
 
@@ -32,7 +32,11 @@ fn grid(lists: &[Vec<f64>]) -> impl Iterator<Item = [f64; 3]> {
 fn main() -> Result<(), Box<dyn Error>> {
     let universe = mpi::initialize().ok_or("MPI is already initialised")?;
     let ranks = mpi_0_8::ranks(&universe.world())?;
-    let device = Device::best()?;
+    // A rank that left on its own would keep the others waiting for it.
+    let device = Device::best().unwrap_or_else(|error| {
+        eprintln!("rank {}: {error}", ranks.rank());
+        universe.world().abort(1)
+    });
     // The division works on any box of the spectrum, so the spectrum can stay transposed.
     let fft = DistributedFft::real(SHAPE).decomposition(Decomposition::Pencil).transposed(true);
     let mut plan = fft.plan(&ranks, &device)?;

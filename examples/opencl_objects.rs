@@ -28,6 +28,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("platform: {} ({})", platform.name()?, platform.version()?);
         devices.extend(platform.devices(DeviceType::ALL)?);
     }
+    // A GPU, if there is one.
+    devices.sort_by_key(|device| !device.device_type().is_ok_and(|t| t.contains(DeviceType::GPU)));
     let device = devices.first().ok_or("no OpenCL driver reports a device")?;
     println!("device:   {}, {:?}", device.name()?, device.device_type()?);
 

@@ -45,6 +45,11 @@ impl Plan {
         defects::check(call, application::version(), ceiling.local_bytes)?;
         let Call { kind, precision, ref lengths, batch, in_place, .. } = *call;
         let description = Description::new(kind, precision, lengths, batch, in_place)?;
+        // VkFFT does not return from planning an array that no device could hold.
+        if description.bytes > device.info().max_allocation_bytes {
+            let device = device.info().id.clone();
+            return Err(Error::OutOfMemory { bytes: description.bytes.into(), device });
+        }
         let application = Application::new(device.queue(), &description, ceiling).map_err(
             |error| match error {
                 Error::Unsupported(why) => {

@@ -30,17 +30,23 @@ fn refused<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
     assert!(message.contains(words), "{message:?} lacks {words:?}");
 }
 
+/// A GPU, if there is one.
+fn device() -> crossfft_core::Result<OpenCl> {
+    let is_gpu = |info: &crossfft_core::DeviceInfo| info.kind == crossfft_core::DeviceKind::Gpu;
+    OpenCl::new(OpenCl::devices()?.iter().position(is_gpu).unwrap_or(0))
+}
+
 fn main() -> std::process::ExitCode {
     let required = std::env::var("CROSSFFT_REQUIRE").is_ok_and(|names| names.contains("opencl"));
     let ignored = !required && OpenCl::devices().is_err();
     let all = [backend::TESTS, commands::TESTS, interop::TESTS, memory::TESTS, queries::TESTS];
     let trial = |(name, test): Test| {
-        let run = move || Ok(test(&crossfft_core::FftBackend::fork(&OpenCl::new(0)?)?)?);
+        let run = move || Ok(test(&crossfft_core::FftBackend::fork(&device()?)?)?);
         Trial::test(name.trim_start_matches("driver::"), run).with_ignored_flag(ignored)
     };
     let mut trials: Vec<_> = all.concat().into_iter().map(trial).collect();
     trials.push(missing::trial());
-    match OpenCl::new(0).and_then(|device| kernels::trials(&device)) {
+    match device().and_then(|device| kernels::trials(&device)) {
         Ok(kernels) => trials.extend(kernels),
         Err(error) => {
             trials.push(Trial::test("kernels", || Err(error.into())).with_ignored_flag(ignored));

@@ -101,10 +101,10 @@ fn many_plans<B: FftBackend>(target: &Target<B>) -> Checked {
 
 /// Plans with more and more room, so that memory runs out at one step of planning after another.
 fn starved<B: FftBackend>(target: &Target<B>) -> Checked {
-    // A prime, whose tables take tens of MiB.
-    const LEN: usize = 1_000_003;
+    // A prime, whose tables take about 100 MiB: more than a driver's pool of memory has to spare.
+    const LEN: usize = 4_000_037;
     let (_ballast, mut refusals) = (ballast(&target.backend)?, 0);
-    for room in [0, 8, 24, 56] {
+    for room in [0, 32, 96, 224] {
         let spare = Buffer::<f32, B>::zeros(&target.backend, room * MIB / 4)?;
         let chunks = fill(&target.backend)?;
         drop(spare);
