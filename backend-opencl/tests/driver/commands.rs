@@ -117,7 +117,9 @@ fn events_follow_their_commands(cl: &OpenCl) -> Result<()> {
     let fill = data.fill(&queue, .., 3, &[held])?;
     queue.flush()?;
     assert!(matches!(fill.status()?, ExecutionStatus::Queued | ExecutionStatus::Submitted));
-    refused(fill.ended_at(), "CL_PROFILING_INFO_NOT_AVAILABLE");
+    if crate::is_strict(cl) {
+        refused(fill.ended_at(), "CL_PROFILING_INFO_NOT_AVAILABLE");
+    }
     gate.complete()?;
     let marker = cl.queue().marker(std::slice::from_ref(&fill))?;
     marker.wait()?;

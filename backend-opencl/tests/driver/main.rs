@@ -30,6 +30,11 @@ fn refused<T: std::fmt::Debug>(result: Result<T, Error>, words: &str) {
     assert!(message.contains(words), "{message:?} lacks {words:?}");
 }
 
+/// Whether the driver makes every check that the specification lists. NVIDIA's does not.
+fn is_strict(cl: &OpenCl) -> bool {
+    !cl.device().vendor().is_ok_and(|vendor| vendor.contains("NVIDIA"))
+}
+
 /// A GPU, if there is one.
 fn device() -> crossfft_core::Result<OpenCl> {
     let is_gpu = |info: &crossfft_core::DeviceInfo| info.kind == crossfft_core::DeviceKind::Gpu;

@@ -60,10 +60,12 @@ fn a_sub_buffer_aliases_and_outlives_its_parent(cl: &OpenCl) -> Result<()> {
     let (queue, step) = (cl.queue(), cl.device().base_address_align_bits()? as usize / 32);
     let parent = Buffer::<u32>::zeroed(queue, RW, 2 * step)?;
     let part = parent.sub_buffer(step..step + 2)?;
-    refused(
-        parent.sub_buffer(1..),
-        "clCreateSubBuffer failed with CL_MISALIGNED_SUB_BUFFER_OFFSET",
-    );
+    if crate::is_strict(cl) {
+        refused(
+            parent.sub_buffer(1..),
+            "clCreateSubBuffer failed with CL_MISALIGNED_SUB_BUFFER_OFFSET",
+        );
+    }
     assert!(part.memory().is_sub_buffer()? && !parent.memory().is_sub_buffer()?);
     assert_eq!((part.len(), part.memory().offset()?), (2, 4 * step));
     parent.write(queue, step - 1, &[5, 6, 7, 8], &[])?;

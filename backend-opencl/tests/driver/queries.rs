@@ -16,7 +16,7 @@ fn platform(cl: &OpenCl) -> Result<()> {
     assert!(platform.profile()?.ends_with("_PROFILE"));
     assert!(platform.extensions()?.contains(&"cl_khr_icd".into()));
     assert!(platform.devices(DeviceType::ALL)?.contains(cl.device()));
-    assert!(!platform.devices(DeviceType::CUSTOM)?.contains(cl.device()));
+    assert!(!platform.devices(DeviceType::ACCELERATOR)?.contains(cl.device()));
     Ok(())
 }
 
@@ -111,7 +111,12 @@ fn context(cl: &OpenCl) -> Result<()> {
     assert_eq!(Context::with_properties(&devices, &[])?.properties()?, []);
     refused(Context::new(&[]), "at least one device");
     refused(Context::with_properties(&devices, &[ContextProperty::Other(0x2008, 1)]), "Other");
-    refused(Context::with_properties(&devices, &[platform; 2]), "clCreateContext failed with CL_");
+    if crate::is_strict(cl) {
+        refused(
+            Context::with_properties(&devices, &[platform; 2]),
+            "clCreateContext failed with CL_",
+        );
+    }
     Ok(())
 }
 
