@@ -13,7 +13,8 @@ use super::query::answer;
 use super::status::Status;
 use super::{Context, Event, Memory, MemoryFlags, MemoryType, Queue, cl};
 
-/// Some drivers count the bytes of one fill in 32 bits.
+/// Some drivers count the bytes of one fill in 32 bits, and NVIDIA's faults on a fill that starts
+/// 2^31 patterns into a buffer. So no fill reaches further than this; the rest is copied.
 const FILL_BYTES: usize = 1 << 30;
 
 /// Device memory that holds elements of `T`. A clone refers to the same memory.
@@ -155,21 +156,33 @@ impl<T: Pod> Buffer<T> {
         wait: &[Event],
     ) -> Result<Event> {
         let bytes = self.bytes(range)?;
+        if bytes.end > FILL_BYTES && !bytes.is_empty() {
+            return self.fill_far(queue, bytes, value, wait);
+        }
         let (raw, pattern, size) =
             (self.memory.as_raw(), (&raw const value).cast(), size_of::<T>());
-        let piece = |at: usize| {
-            let len = FILL_BYTES.min(bytes.end - at);
-            self.command(queue, "clEnqueueFillBuffer", &bytes, wait, |count, events| {
-                // SAFETY: the pattern is copied during the call, and the range is in the buffer.
-                unsafe {
-                    cl::enqueue_fill_buffer(queue.0, raw, pattern, size, at, len, count, events)
-                }
-            })
-        };
-        if bytes.len() <= FILL_BYTES {
-            return piece(bytes.start);
-        }
-        queue.marker(&bytes.clone().step_by(FILL_BYTES).map(piece).collect::<Result<Vec<_>>>()?)
+        let (at, len) = (bytes.start, bytes.len());
+        self.command(queue, "clEnqueueFillBuffer", &bytes, wait, |count, events| {
+            // SAFETY: the pattern is copied during the call, and the range is in the buffer.
+            unsafe { cl::enqueue_fill_buffer(queue.0, raw, pattern, size, at, len, count, events) }
+        })
+    }
+
+    /// Fills a small buffer, and copies that over `bytes`.
+    fn fill_far(
+        &self,
+        queue: &Queue,
+        bytes: Range<usize>,
+        value: T,
+        wait: &[Event],
+    ) -> Result<Event> {
+        const SOURCE_BYTES: usize = 16 << 20;
+        let (start, end) = (bytes.start / size_of::<T>(), bytes.end / size_of::<T>());
+        let len = (SOURCE_BYTES / size_of::<T>()).clamp(1, end - start);
+        let source = Self::unfilled(&queue.context()?, MemoryFlags::READ_WRITE, len)?;
+        let filled = [source.fill(queue, .., value, wait)?];
+        let copy = |at: usize| source.copy_to(queue, ..len.min(end - at), self, at, &filled);
+        queue.marker(&(start..end).step_by(len).map(copy).collect::<Result<Vec<_>>>()?)
     }
 
     /// Queues a fill of the whole buffer with zeros, in the widest pattern that divides it.

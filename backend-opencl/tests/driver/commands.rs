@@ -125,7 +125,12 @@ fn events_follow_their_commands(cl: &OpenCl) -> Result<()> {
     marker.wait()?;
     assert_eq!((fill.status()?, fill.queue()), (ExecutionStatus::Complete, Some(&queue)));
     assert_eq!(fill.command_type()?, CommandType::FillBuffer);
-    assert_eq!(marker.command_type()?, CommandType::Marker);
+    // NVIDIA gives a marker a type of its own, which is kept as a number.
+    let kind = marker.command_type()?;
+    assert!(
+        kind == CommandType::Marker
+            || !crate::is_strict(cl) && matches!(kind, CommandType::Other(_))
+    );
     assert!(fill.context() == cl.context() && fill.reference_count()? >= 1);
     let times = [fill.queued_at()?, fill.submitted_at()?, fill.started_at()?, fill.ended_at()?];
     assert!(times.is_sorted(), "{times:?}");

@@ -8,6 +8,7 @@ use crate::refused;
 
 crate::tests![
     buffers_hold_what_is_written,
+    a_fill_far_into_a_buffer_covers_just_its_range,
     bad_sizes_and_ranges_are_errors,
     a_sub_buffer_aliases_and_outlives_its_parent,
     a_mapped_view_is_exclusive,
@@ -37,6 +38,17 @@ fn buffers_hold_what_is_written(cl: &OpenCl) -> Result<()> {
     assert_eq!((memory.memory_type()?, memory.size()?), (MemoryType::Buffer, 8));
     assert_eq!(memory.flags()?, MemoryFlags::READ_ONLY | MemoryFlags::COPY_HOST_PTR);
     assert!(memory.context() == cl.context() && memory.reference_count()? >= 1);
+    Ok(())
+}
+
+fn a_fill_far_into_a_buffer_covers_just_its_range(cl: &OpenCl) -> Result<()> {
+    let (queue, start, len) = (cl.queue(), 1 << 28, 5_000_000);
+    let buffer = Buffer::<u32>::zeroed(queue, RW, start + len + 1)?;
+    buffer.fill(queue, start..start + len, 7, &[])?;
+    let mut host = vec![1; len + 2];
+    buffer.read(queue, start - 1, &mut host, &[])?;
+    assert_eq!((host[0], host[len + 1]), (0, 0));
+    assert!(host[1..=len].iter().all(|&value| value == 7));
     Ok(())
 }
 
