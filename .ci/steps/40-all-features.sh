@@ -1,0 +1,6 @@
+# The tests of every feature, with OpenCL on PoCL
+need_every_feature
+need_nvrtc
+
+# The step "tests" runs the suite on the CPU.
+CROSSFFT_REQUIRE=opencl,vkfft,nvrtc cargo test "${everything[@]}" --quiet -- --skip cpu/

@@ -1,0 +1,5 @@
+# Generated kernels run in Oclgrind with no race or stray access
+need_every_feature
+need_packages oclgrind
+
+CARGO_FLAGS=${everything[*]} .ci/oclgrind
