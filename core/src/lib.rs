@@ -20,6 +20,8 @@ mod fft;
 mod frequencies;
 #[cfg(feature = "ndarray")]
 pub mod interop;
+#[doc(hidden)]
+pub mod math;
 mod memory;
 mod names;
 mod norm;
