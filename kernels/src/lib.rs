@@ -7,8 +7,10 @@ mod generator;
 mod limits;
 
 pub mod pointwise;
+mod print;
 mod recipe;
 pub mod runtime;
+pub mod tree;
 pub mod tuning;
 pub mod vendor;
 

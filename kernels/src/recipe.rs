@@ -1,8 +1,15 @@
 //! A plan as plain data: kernel sources, tables, and the launches that use them.
 
-/// One kernel's source, and the shape of its groups. Every grid is one-dimensional.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+use std::sync::Arc;
+
+use crate::tree::Program;
+use crate::{Dialect, print};
+
+/// One kernel, as a tree and as source, and the shape of its groups.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
+    /// What the source was printed from.
+    pub program: Option<Arc<Program>>,
     /// The entry point.
     pub name: String,
     /// A whole translation unit.
@@ -16,6 +23,21 @@ pub struct Kernel {
     pub shared_percent: Option<u8>,
     /// The groups in a cluster. CUDA source declares this itself, so a plain launch is enough.
     pub cluster: usize,
+}
+
+impl Kernel {
+    /// Prints a program.
+    pub fn new(program: Program, dialect: Dialect, shared_percent: Option<u8>) -> Self {
+        Self {
+            name: program.name.clone(),
+            source: print::source(&program, dialect),
+            threads: program.group.threads,
+            shared_bytes: program.shared_offsets().1,
+            shared_percent,
+            cluster: program.group.cluster,
+            program: Some(Arc::new(program)),
+        }
+    }
 }
 
 /// The memory that a pointer argument refers to.

@@ -103,5 +103,13 @@ pub(super) fn kernel(
     }
     source += if dialect == Dialect::Cuda { CUDA } else { OPENCL };
     source += include_str!("kernel.c");
-    Kernel { name, source, threads, shared_bytes: 0, shared_percent: None, cluster: 1 }
+    Kernel {
+        program: None,
+        name,
+        source,
+        threads,
+        shared_bytes: 0,
+        shared_percent: None,
+        cluster: 1,
+    }
 }

@@ -18,11 +18,14 @@ const COMPILER_STACK: usize = 16 << 20;
 /// A kernel, once compiled. Its lock makes threads that want the same one compile it once.
 type Cell<K> = Arc<Mutex<Option<Arc<K>>>>;
 
+/// All that tells one compiled kernel from another: its source, and its share of shared memory.
+type Key = (String, Option<u8>);
+
 /// A bounded cache of compiled kernels.
 pub struct LoadedKernels<K>(Mutex<Entries<K>>);
 
 struct Entries<K> {
-    cells: HashMap<Kernel, (Cell<K>, u64)>,
+    cells: HashMap<Key, (Cell<K>, u64)>,
     clock: u64,
 }
 
@@ -77,15 +80,16 @@ impl<K: Send + Sync> LoadedKernels<K> {
     }
 
     fn cell(&self, kernel: &Kernel) -> Cell<K> {
+        let key = (kernel.source.clone(), kernel.shared_percent);
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         entries.clock += 1;
         let now = entries.clock;
-        if let Some((cell, used)) = entries.cells.get_mut(kernel) {
+        if let Some((cell, used)) = entries.cells.get_mut(&key) {
             *used = now;
             return Arc::clone(cell);
         }
         let cell = Cell::default();
-        entries.cells.insert(kernel.clone(), (Arc::clone(&cell), now));
+        entries.cells.insert(key, (Arc::clone(&cell), now));
         if entries.cells.len() > CAPACITY {
             let oldest = entries.cells.values().map(|entry| entry.1).min();
             let evicted = entries.cells.extract_if(|_, entry| Some(entry.1) == oldest).next();
@@ -105,7 +109,15 @@ mod tests {
 
     fn kernel(id: usize) -> Kernel {
         let (name, source) = ("k".into(), id.to_string());
-        Kernel { name, source, threads: 1, shared_bytes: 0, shared_percent: None, cluster: 1 }
+        Kernel {
+            program: None,
+            name,
+            source,
+            threads: 1,
+            shared_bytes: 0,
+            shared_percent: None,
+            cluster: 1,
+        }
     }
 
     #[test]

@@ -135,6 +135,7 @@ pub(super) fn kernel(
     }
     let (header, body) = (header(pass, tile, limits), emitter.code.finish());
     Kernel {
+        program: None,
         name: NAME.into(),
         source: format!("{source}\n{}{header}{body}}}\n", emitter.functions),
         threads: tile.threads,
