@@ -103,7 +103,7 @@ impl FftBackend for Cuda {
     }
 
     fn fork(&self) -> Result<Self> {
-        Self::on_new_stream(&self.0.context)
+        Self::on_new_stream(&self.0.gpu)
     }
 
     fn allocate_pinned(&self, bytes: usize) -> Result<Option<PinnedMemory>> {
@@ -121,7 +121,7 @@ impl Driver for Cuda {
     }
 
     fn loaded_kernels(&self) -> &LoadedKernels<CudaKernel> {
-        &self.context().kernels
+        &self.0.gpu.kernels
     }
 
     fn compiler(&self) -> Result<()> {

@@ -9,7 +9,8 @@ use std::sync::OnceLock;
 
 use crossfft_core::Error;
 
-use crate::libraries::{Status, Symbol};
+use crate::libraries::Symbol;
+use crate::status::Status;
 
 /// A call that failed.
 pub(crate) struct Failure {
@@ -51,8 +52,7 @@ pub(crate) trait Binding: Copy {
     /// The binding is that of `name`, whose library is there, and `symbol` serves no other name.
     #[inline]
     unsafe fn find(self, name: &str, symbol: &OnceLock<Symbol>) -> Symbol<Self::Function> {
-        // SAFETY: the caller's promise.
-        match *symbol.get_or_init(|| unsafe { Self::Status::symbol(name) }) {
+        match *symbol.get_or_init(|| Self::Status::symbol(name)) {
             // SAFETY: both are function pointers, and the second has the function's true type.
             Symbol::Loaded(function) => Symbol::Loaded(unsafe { mem::transmute_copy(&function) }),
             Symbol::Linked => Symbol::Linked,

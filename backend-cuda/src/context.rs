@@ -1,19 +1,17 @@
-//! One CUDA context, and what all of its streams share: the device's description and its kernels.
+//! One CUDA context: its device's description and limits, and what waits to be released in it.
 
-use std::ffi::CStr;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 
-use crossfft_core::{DeviceInfo, DeviceKind, Error, Result};
-use crossfft_kernels::runtime::LoadedKernels;
+use crossfft_core::{DeviceInfo, Result};
 use crossfft_kernels::{Dialect, Limits};
 use cudarc::driver::CudaContext;
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
+use cudarc::driver::sys::CUdevice_attribute as Attribute;
 
-use crate::call::call;
-use crate::kernel::CudaKernel;
-use crate::libraries;
+use crate::driver;
 use crate::retired::Retired;
 
+/// Hopper, the first architecture with clusters.
+const FIRST_WITH_CLUSTERS: u32 = 90;
 /// The largest cluster that every device with clusters can run.
 const PORTABLE_CLUSTER: usize = 8;
 
@@ -27,36 +25,17 @@ pub(crate) struct Context {
     /// The newest CUDA that the driver runs, such as 13.
     pub driver_major: u32,
     pub has_pools: bool,
-    pub kernels: LoadedKernels<CudaKernel>,
     pub retired: Arc<Retired>,
 }
 
 impl Context {
-    /// The one `Context` for a CUDA context.
-    pub fn shared(raw: &Arc<CudaContext>) -> Result<Arc<Self>> {
-        static ALL: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
-        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
-        all.retain(|context| context.strong_count() > 0);
-        if let Some(known) = all.iter().filter_map(Weak::upgrade).find(|known| known.raw == *raw) {
-            return Ok(known);
-        }
-        let context = Arc::new(Self::new(raw)?);
-        all.push(Arc::downgrade(&context));
-        Ok(context)
-    }
-
-    fn new(raw: &Arc<CudaContext>) -> Result<Self> {
-        let info = describe(raw.ordinal())?;
-        let driver_major = driver_major(&info.id)?;
-        let get = |attribute| {
-            let mut value = 0;
-            // SAFETY: the device is the context's, and the pointer is to a local.
-            unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, raw.cu_device())) }?;
-            Ok::<_, Error>(value as usize)
-        };
-        let major = get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-        let minor = get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-        let clusters = major >= 9 && get(Attribute::CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) == Ok(1);
+    pub fn new(raw: &Arc<CudaContext>) -> Result<Self> {
+        let info = driver::describe(raw.ordinal())?;
+        let driver_major = driver::major_version(&info.id)?;
+        let get = |attribute| driver::attribute(raw.cu_device(), attribute);
+        let architecture = driver::architecture(raw.cu_device())?;
+        let clusters = architecture >= FIRST_WITH_CLUSTERS
+            && get(Attribute::CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) == Ok(1);
         let shared_bytes = get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?
             .max(get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?);
         let bytes_per_cycle = || {
@@ -88,66 +67,15 @@ impl Context {
             raw: Arc::clone(raw),
             info,
             limits,
-            architecture: (major * 10 + minor) as u32,
+            architecture,
             driver_major,
             has_pools: get(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == Ok(1),
-            kernels: LoadedKernels::default(),
             retired: Retired::new(raw),
         })
     }
 
     #[inline]
     pub fn bind(&self) -> Result<()> {
-        bind(&self.raw)
+        driver::bind(&self.raw)
     }
-}
-
-/// Makes a context this thread's. Unlike cudarc's method, it does not fail with an error that was
-/// left behind by one of the caller's own objects.
-#[inline]
-pub(crate) fn bind(context: &CudaContext) -> Result<()> {
-    let mut current = std::ptr::null_mut();
-    // SAFETY: the pointer is to a local.
-    unsafe { call!(cuCtxGetCurrent(&mut current)) }?;
-    if current != context.cu_ctx() {
-        // SAFETY: the context is alive.
-        unsafe { call!(cuCtxSetCurrent(context.cu_ctx())) }?;
-    }
-    Ok(())
-}
-
-/// Starts the driver and counts its devices. An error is that of the device `name`.
-pub(crate) fn count_devices(name: &str) -> Result<usize> {
-    libraries::driver()?;
-    let mut count = 0;
-    // SAFETY: the library is there, and the pointer is to a local.
-    unsafe { call!(cuInit(0)).and_then(|()| call!(cuDeviceGetCount(&mut count))) }
-        .map_err(|error| Error::Unavailable { device: name.into(), reason: error.to_string() })?;
-    driver_major(name).map(|_| count as usize)
-}
-
-/// The newest CUDA that the driver runs. One before 12 would allocate, but load none of our kernels.
-fn driver_major(name: &str) -> Result<u32> {
-    let mut version = 0;
-    // SAFETY: the library is there, and the pointer is to a local.
-    unsafe { call!(cuDriverGetVersion(&mut version)) }?;
-    let (major, minor) = (version / 1000, version % 1000 / 10);
-    if major < 12 {
-        let reason = format!("its driver is for CUDA {major}.{minor}, and 12.0 or later is needed");
-        return Err(Error::Unavailable { device: name.into(), reason });
-    }
-    Ok(major as u32)
-}
-
-/// Describes a device of the started driver, which needs no context.
-pub(crate) fn describe(ordinal: usize) -> Result<DeviceInfo> {
-    let (mut device, mut bytes, mut name) = (0, 0, [0u8; 256]);
-    // SAFETY: the pointers are to locals, and the name's length leaves its last zero in place.
-    unsafe {
-        call!(cuDeviceGet(&mut device, ordinal as i32))?;
-        call!(cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
-        call!(cuDeviceTotalMem_v2(&mut bytes, device))?;
-    }
-    let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy();
-    Ok(DeviceInfo::new(format!("cuda:{ordinal}"), name, DeviceKind::Gpu, bytes as u64))
 }

@@ -11,7 +11,8 @@ use cudarc::driver::sys::CUdeviceptr;
 
 use crate::Cuda;
 use crate::call::{Failure, attempt, call};
-use crate::libraries;
+use crate::driver;
+use crate::libraries::{self, Fit};
 use crate::retired::Item;
 
 const FORWARD: i32 = -1;
@@ -19,16 +20,35 @@ const INVERSE: i32 = 1;
 
 /// The cuFFT of CUDA 11.8. Those before it get some transforms of over 2^31 elements wrong.
 const OLDEST: i32 = 10_900;
-/// The cuFFT of CUDA 13.0, which needs a driver for CUDA 13.
-const FIRST_FOR_CUDA_13: i32 = 12_000;
 
-/// Whether there is a cuFFT that can be trusted, and that runs on a driver for this CUDA.
+/// Whether a cuFFT can be trusted, and runs on a driver for this CUDA.
+fn suits(version: i32, driver_major: u32) -> bool {
+    // From CUDA 12 on, cuFFT's major version has been one less than its toolkit's.
+    version >= OLDEST && ((version / 1000) as u32) < driver_major
+}
+
+/// The driver has started.
+fn load() -> Result<()> {
+    type GetVersion = unsafe extern "C" fn(*mut i32) -> u32;
+    libraries::CUFFT.load_fittest(|candidate| {
+        let mut version = 0;
+        // SAFETY: the function has this type, and the pointer is to a local.
+        let status =
+            unsafe { candidate.get::<GetVersion>(b"cufftGetVersion").map(|get| get(&mut version)) };
+        match (status, driver::major_version("cuda")) {
+            (Ok(0), Ok(driver_major)) if suits(version, driver_major) => Fit::EveryDevice,
+            _ => Fit::NoDevice,
+        }
+    })
+}
+
+/// Fails unless there is a cuFFT that [`suits`] a driver for this CUDA.
 pub(crate) fn check_version(driver_major: u32) -> Result<()> {
-    libraries::cufft()?;
+    load()?;
     let mut version = 0;
     // SAFETY: the library is there, and the pointer is to a local.
     unsafe { call!(cufftGetVersion(&mut version)) }?;
-    if version < OLDEST || (version >= FIRST_FOR_CUDA_13 && driver_major < 13) {
+    if !suits(version, driver_major) {
         return Err(Error::MissingLibrary {
             library: "a cuFFT that suits this driver",
             install: "the cuFFT of the CUDA version that nvidia-smi shows",
@@ -53,7 +73,7 @@ pub struct CufftPlan {
 impl CufftPlan {
     /// The plan, and the bytes of workspace that it needs.
     pub(crate) fn new(device: &Cuda, call: &Call) -> Result<(Self, usize)> {
-        libraries::cufft()?;
+        load()?;
         let types = match (call.kind, call.precision) {
             (Kind::Forward | Kind::Inverse, Precision::Single) => cufftType::CUFFT_C2C,
             (Kind::Forward | Kind::Inverse, Precision::Double) => cufftType::CUFFT_Z2Z,

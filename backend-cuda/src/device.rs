@@ -7,7 +7,9 @@ use crossfft_core::{DeviceInfo, Error, Result};
 use cudarc::driver::{CudaContext, CudaStream, sys};
 
 use crate::call::{call, failed};
-use crate::context::{self, Context};
+use crate::context::Context;
+use crate::driver;
+use crate::gpu::Gpu;
 
 /// An NVIDIA GPU and one stream on it. Clones share the stream.
 #[derive(Clone)]
@@ -15,7 +17,7 @@ pub struct Cuda(pub(crate) Arc<Queue>);
 
 pub(crate) struct Queue {
     pub stream: Arc<CudaStream>,
-    pub context: Arc<Context>,
+    pub gpu: Arc<Gpu>,
 }
 
 impl Cuda {
@@ -27,26 +29,25 @@ impl Cuda {
     /// does not start, is for a CUDA before 12, or has no such device.
     pub fn new(ordinal: usize) -> Result<Self> {
         // A context takes a large part of a second to make, so it is kept, as the runtime keeps it.
-        static OPENED: Mutex<Vec<(Arc<Context>, Weak<Queue>)>> = Mutex::new(Vec::new());
+        static OPENED: Mutex<Vec<(Arc<Gpu>, Weak<Queue>)>> = Mutex::new(Vec::new());
         let device = format!("cuda:{ordinal}");
-        let count = context::count_devices(&device)?;
+        let count = driver::count_devices(&device)?;
         if ordinal >= count {
             let reason = format!("the driver's count of devices is {count}");
             return Err(Error::Unavailable { device, reason });
         }
         let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = match opened.iter().position(|entry| entry.0.raw.ordinal() == ordinal) {
+        let index = match opened.iter().position(|entry| entry.0.context.raw.ordinal() == ordinal) {
             Some(index) => index,
             None => {
                 let raw = CudaContext::new(ordinal).map_err(failed("cuDevicePrimaryCtxRetain"));
                 let raw = raw.map_err(|e| Error::Unavailable { device, reason: e.to_string() })?;
-                opened.push((Context::shared(&raw)?, Weak::new()));
+                opened.push((Gpu::shared(&raw)?, Weak::new()));
                 opened.len() - 1
             }
         };
-        let (context, queue) = &mut opened[index];
-        let handle =
-            queue.upgrade().map_or_else(|| Self::on_new_stream(context), |q| Ok(Self(q)))?;
+        let (gpu, queue) = &mut opened[index];
+        let handle = queue.upgrade().map_or_else(|| Self::on_new_stream(gpu), |q| Ok(Self(q)))?;
         *queue = Arc::downgrade(&handle.0);
         Ok(handle)
     }
@@ -56,17 +57,17 @@ impl Cuda {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn devices() -> Result<Vec<DeviceInfo>> {
-        (0..context::count_devices("cuda")?).map(context::describe).collect()
+        (0..driver::count_devices("cuda")?).map(driver::describe).collect()
     }
 
-    pub(crate) fn on_new_stream(context: &Arc<Context>) -> Result<Self> {
-        let stream = context.raw.new_stream().map_err(failed("cuStreamCreate"))?;
-        Ok(Self(Arc::new(Queue { stream, context: Arc::clone(context) })))
+    pub(crate) fn on_new_stream(gpu: &Arc<Gpu>) -> Result<Self> {
+        let stream = gpu.context.raw.new_stream().map_err(failed("cuStreamCreate"))?;
+        Ok(Self(Arc::new(Queue { stream, gpu: Arc::clone(gpu) })))
     }
 
     #[inline]
     pub(crate) fn context(&self) -> &Context {
-        &self.0.context
+        &self.0.gpu.context
     }
 
     /// Makes the context this thread's, and returns the stream.

@@ -1,17 +1,15 @@
-//! Loads kernels, from embedded PTX, the disk cache or NVRTC, and launches them.
+//! Loads kernels, from embedded PTX, the disk cache or NVRTC.
 
-use std::ffi::{CString, c_void};
+use std::ffi::CString;
 use std::ptr;
 use std::sync::Arc;
 
 use crossfft_core::{Error, Result};
-use crossfft_kernels::runtime::{MAX_ARGS, Value};
 use crossfft_kernels::{Kernel, cache};
 use cudarc::driver::sys::{self, CUresult};
 
 use crate::call::{attempt, call};
 use crate::context::Context;
-use crate::memory::{CudaMemory, address};
 use crate::nvrtc;
 use crate::retired::{Item, Retired};
 
@@ -34,9 +32,9 @@ static EMBEDDED: [(&str, &str); 4] = embed!(
 #[derive(Debug)]
 pub struct CudaKernel {
     module: sys::CUmodule,
-    function: sys::CUfunction,
-    threads: u32,
-    shared_bytes: u32,
+    pub(crate) function: sys::CUfunction,
+    pub(crate) threads: u32,
+    pub(crate) shared_bytes: u32,
     retired: Arc<Retired>,
 }
 
@@ -126,48 +124,6 @@ impl CudaKernel {
         } {
             Ok(()) => clusters == 0,
             Err(failure) => failure.is(CUresult::CUDA_ERROR_INVALID_CLUSTER_SIZE),
-        }
-    }
-
-    /// # Safety
-    /// As for [`Driver::launch`](crossfft_kernels::runtime::Driver::launch), with the stream's
-    /// context, which is the kernel's, bound.
-    #[inline]
-    pub(crate) unsafe fn launch<'a>(
-        &self,
-        stream: sys::CUstream,
-        groups: usize,
-        args: impl Iterator<Item = Value<'a, CudaMemory>>,
-    ) -> Result<()> {
-        let mut words = [0u64; MAX_ARGS];
-        let mut pointers = [ptr::null_mut::<c_void>(); MAX_ARGS];
-        for (arg, (word, pointer)) in args.zip(words.iter_mut().zip(&mut pointers)) {
-            *word = match arg {
-                Value::Pointer(view) => address(view),
-                Value::Long(value) => value as u64,
-                // The driver reads the first four bytes, and every CUDA host is little-endian.
-                Value::Float(value) => value.to_bits().into(),
-                Value::Double(value) => value.to_bits(),
-            };
-            *pointer = ptr::from_mut(word).cast();
-        }
-        let Self { function, threads, shared_bytes, .. } = *self;
-        let (groups, args, extra) = (groups as u32, pointers.as_mut_ptr(), ptr::null_mut());
-        // SAFETY: the caller's promise. The driver copies the arguments before it returns.
-        unsafe {
-            call!(cuLaunchKernel(
-                function,
-                groups,
-                1,
-                1,
-                threads,
-                1,
-                1,
-                shared_bytes,
-                stream,
-                args,
-                extra
-            ))
         }
     }
 }

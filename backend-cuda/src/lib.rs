@@ -20,14 +20,18 @@ mod call;
 mod context;
 mod cufft;
 mod device;
+mod driver;
+mod gpu;
 pub mod interop;
 mod kernel;
+mod launch;
 mod libraries;
 mod memory;
 #[doc(hidden)]
 pub mod nvrtc;
 mod retired;
 pub mod sparse;
+mod status;
 
 pub use backend::CudaPlan;
 pub use device::Cuda;

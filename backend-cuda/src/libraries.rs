@@ -1,11 +1,13 @@
-//! Whether each NVIDIA library is there, where its functions are, and what its statuses are called.
+//! Finds each NVIDIA library, and the functions in it.
+//!
+//! A machine often has several versions of a library: a toolkit's, which owns the name with no
+//! version, and those that pip installed. So the one that is kept is the one that suits the driver
+//! and the devices best, and of equals the one whose name comes first.
 //!
 //! cudarc panics on any use of a library that it cannot load, so no call is made before the
-//! library's function here has returned `Ok`.
+//! library has been loaded here.
 
-use std::ffi::{CStr, c_char};
 use std::sync::OnceLock;
-use std::{mem, ptr};
 
 use crossfft_core::{Error, Result};
 
@@ -19,143 +21,140 @@ pub(crate) enum Symbol<F = unsafe extern "C" fn()> {
     Absent,
 }
 
-/// cudarc's enum of one library's statuses, which stands for that library.
-pub(crate) trait Status: Copy + std::fmt::Debug {
-    fn code(self) -> u32;
-
-    /// # Safety
-    /// The library is there.
-    unsafe fn symbol(function: &str) -> Symbol;
-
-    /// The name of a status that the library has returned.
-    fn name(code: u32) -> Option<String>;
+/// How well one version of a library suits the driver and the devices.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fit {
+    /// It is kept only for want of another, so that the error can say what is wrong.
+    NoDevice,
+    SomeDevices,
+    EveryDevice,
 }
 
-// These two stand in for cudarc's functions of the same names, which exist only if cudarc loads
-// libraries at run time.
-#[allow(dead_code)]
-unsafe fn is_culib_present() -> bool {
-    true
+/// One of NVIDIA's libraries. Once loaded, it stays for the life of the process.
+pub(crate) struct Library {
+    /// The names of its files, in the order in which they are tried.
+    files: fn() -> Vec<String>,
+    missing: Error,
+    chosen: OnceLock<Option<libloading::Library>>,
 }
 
-#[allow(dead_code)]
-unsafe fn culib() -> Linked {
-    Linked
-}
-
-#[allow(dead_code)]
-struct Linked;
-
-#[allow(dead_code)]
-impl Linked {
-    unsafe fn get<T: Default>(&self, _: &[u8]) -> Result<Box<T>> {
-        Ok(Box::default())
-    }
-}
-
-macro_rules! library {
-    ($module:ident, $status:ident, $name:expr, $library:literal, $install:literal) => {
-        pub(crate) fn $module() -> Result<()> {
-            #[allow(unused_imports)]
-            use cudarc::$module::sys::*;
-            static PRESENT: OnceLock<bool> = OnceLock::new();
-            // SAFETY: this runs the library's initialisers, as any use of it would.
-            if *PRESENT.get_or_init(|| unsafe { is_culib_present() }) {
-                Ok(())
-            } else {
-                Err(Error::MissingLibrary { library: $library, install: $install })
-            }
-        }
-
-        impl Status for cudarc::$module::sys::$status {
-            fn code(self) -> u32 {
-                self as u32
-            }
-
-            unsafe fn symbol(function: &str) -> Symbol {
-                #[allow(unused_imports)]
-                use cudarc::$module::sys::*;
-                // SAFETY: the library is there and is never unloaded, and the symbol is a function.
-                match unsafe { culib().get::<Option<unsafe extern "C" fn()>>(function.as_bytes()) }
-                {
-                    Ok(found) => (*found).map_or(Symbol::Linked, Symbol::Loaded),
-                    Err(_) => Symbol::Absent,
-                }
-            }
-
-            fn name(code: u32) -> Option<String> {
-                $name(code)
-            }
-        }
-    };
-}
-library!(
-    driver,
-    CUresult,
-    driver_name,
+pub(crate) static DRIVER: Library = Library::new(
+    // cudarc makes the contexts and the streams, so this must be the file that cudarc takes.
+    || [cudarc_files("cuda"), cudarc_files("nvcuda")].concat(),
     "the CUDA driver (libcuda)",
-    "NVIDIA's driver for your GPU"
+    "NVIDIA's driver for your GPU",
 );
-library!(
-    nvrtc,
-    nvrtcResult,
-    |code| name_from::<Self>("nvrtcGetErrorString", code),
+pub(crate) static NVRTC: Library = Library::new(
+    || toolkit_files("nvrtc", "0_0"),
     "NVRTC (libnvrtc)",
-    "the CUDA toolkit or PyPI's nvidia-cuda-nvrtc, and put it on the library path"
+    "the CUDA toolkit or PyPI's nvidia-cuda-nvrtc, and put it on the library path",
 );
-library!(
-    cufft,
-    cufftResult,
-    cufft_name,
+pub(crate) static CUFFT: Library = Library::new(
+    || toolkit_files("cufft", ""),
     "cuFFT (libcufft)",
-    "the CUDA toolkit or PyPI's nvidia-cufft, and put it on the library path"
+    "the CUDA toolkit or PyPI's nvidia-cufft, and put it on the library path",
 );
-library!(
-    cusparse,
-    cusparseStatus_t,
-    |code| name_from::<Self>("cusparseGetErrorName", code),
+pub(crate) static CUSPARSE: Library = Library::new(
+    || toolkit_files("cusparse", ""),
     "cuSPARSE (libcusparse, with libnvJitLink)",
-    "the CUDA toolkit or PyPI's nvidia-cusparse, and put it on the library path"
+    "the CUDA toolkit or PyPI's nvidia-cusparse, and put it on the library path",
 );
 
-fn driver_name(code: u32) -> Option<String> {
-    use cudarc::driver::sys::CUresult;
-    type GetName = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
-    // The toolkit's stub, which is easily loaded by mistake, fails to name even its own status.
-    if code == CUresult::CUDA_ERROR_STUB_LIBRARY.code() {
-        return Some("CUDA_ERROR_STUB_LIBRARY".into());
+impl Library {
+    const fn new(files: fn() -> Vec<String>, library: &'static str, install: &'static str) -> Self {
+        Self { files, missing: Error::MissingLibrary { library, install }, chosen: OnceLock::new() }
     }
-    let mut name = ptr::null();
-    // SAFETY: the library has returned a status, and the function has this type.
-    unsafe {
-        let Symbol::Loaded(get) = CUresult::symbol("cuGetErrorName") else { return None };
-        mem::transmute::<unsafe extern "C" fn(), GetName>(get)(code, &mut name);
-        text(name)
+
+    /// Loads the first version that is found, unless one is loaded.
+    pub fn load(&self) -> Result<()> {
+        self.load_fittest(|_| Fit::EveryDevice)
+    }
+
+    /// Loads the version that fits best, unless one is loaded.
+    pub fn load_fittest(&self, fit: impl Fn(&libloading::Library) -> Fit) -> Result<()> {
+        let chosen = self.chosen.get_or_init(|| match is_linked() {
+            true => None,
+            false => fittest((self.files)(), fit),
+        });
+        if chosen.is_some() || is_linked() { Ok(()) } else { Err(self.missing.clone()) }
+    }
+
+    pub fn symbol(&self, function: &str) -> Symbol {
+        match self.chosen.get() {
+            // SAFETY: the library is never unloaded, and the symbol is a function.
+            Some(Some(library)) => unsafe { library.get(function.as_bytes()) }
+                .map_or(Symbol::Absent, |found| Symbol::Loaded(*found)),
+            _ if is_linked() => Symbol::Linked,
+            _ => Symbol::Absent,
+        }
     }
 }
 
-fn name_from<S: Status>(function: &str, code: u32) -> Option<String> {
-    type GetName = unsafe extern "C" fn(u32) -> *const c_char;
-    // SAFETY: the library has returned a status, and the function has this type.
-    unsafe {
-        let Symbol::Loaded(get) = S::symbol(function) else { return None };
-        text(mem::transmute::<unsafe extern "C" fn(), GetName>(get)(code))
+fn fittest(
+    files: Vec<String>,
+    fit: impl Fn(&libloading::Library) -> Fit,
+) -> Option<libloading::Library> {
+    let mut best = None;
+    for file in files {
+        // SAFETY: this runs the library's initialisers, as any use of it would.
+        let Ok(library) = (unsafe { libloading::Library::new(file) }) else { continue };
+        let fit = fit(&library);
+        if fit == Fit::EveryDevice {
+            return Some(library);
+        }
+        if best.as_ref().is_none_or(|(best_fit, _)| fit > *best_fit) {
+            best = Some((fit, library));
+        }
+    }
+    best.map(|(_, library)| library)
+}
+
+/// The major versions that a library's file may be named for, with room for those to come.
+const MAJOR_VERSIONS: std::ops::RangeInclusive<u32> = 10..=20;
+
+/// The files of a library of the toolkit: the one with no version, then the newest first.
+fn toolkit_files(stem: &str, after_windows_version: &str) -> Vec<String> {
+    files_on(cfg!(windows), stem, after_windows_version)
+}
+
+fn files_on(windows: bool, stem: &str, after_windows_version: &str) -> Vec<String> {
+    let plain = if windows { format!("{stem}.dll") } else { format!("lib{stem}.so") };
+    let versioned = MAJOR_VERSIONS.rev().map(|major| match windows {
+        true => format!("{stem}64_{major}{after_windows_version}.dll"),
+        false => format!("lib{stem}.so.{major}"),
+    });
+    std::iter::once(plain).chain(versioned).collect()
+}
+
+/// The files that cudarc tries for a library, which are none if it links the libraries.
+fn cudarc_files(stem: &str) -> Vec<String> {
+    /// cudarc's function of this name exists only if it loads libraries at run time. If it does, the
+    /// inner import hides this one.
+    #[allow(dead_code)]
+    fn get_lib_name_candidates(_stem: &str) -> Vec<String> {
+        Vec::new()
+    }
+    {
+        #[allow(unused_imports)]
+        use cudarc::*;
+        get_lib_name_candidates(stem)
     }
 }
 
-/// cuFFT has no function for this. No one version has all of these.
-fn cufft_name(code: u32) -> Option<String> {
-    const NAMES: &str = "SUCCESS INVALID_PLAN ALLOC_FAILED INVALID_TYPE INVALID_VALUE \
-        INTERNAL_ERROR EXEC_FAILED SETUP_FAILED INVALID_SIZE UNALIGNED_DATA \
-        INCOMPLETE_PARAMETER_LIST INVALID_DEVICE PARSE_ERROR NO_WORKSPACE NOT_IMPLEMENTED \
-        LICENSE_ERROR NOT_SUPPORTED MISSING_DEPENDENCY NVRTC_FAILURE NVJITLINK_FAILURE \
-        NVSHMEM_FAILURE";
-    NAMES.split(' ').nth(code as usize).map(|name| format!("CUFFT_{name}"))
+/// Whether another crate has cudarc link the libraries.
+fn is_linked() -> bool {
+    cudarc_files("cuda").is_empty()
 }
 
-/// # Safety
-/// `name` is null or ends in a zero.
-unsafe fn text(name: *const c_char) -> Option<String> {
-    // SAFETY: the caller's promise.
-    (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy().into())
+#[cfg(test)]
+mod tests {
+    use super::files_on;
+
+    #[test]
+    fn windows_files_have_the_names_that_nvidia_gives_them() {
+        let nvrtc = files_on(true, "nvrtc", "0_0");
+        assert!(nvrtc.windows(2).any(|pair| pair == ["nvrtc64_130_0.dll", "nvrtc64_120_0.dll"]));
+        let cufft = files_on(true, "cufft", "");
+        assert!(cufft.ends_with(&["cufft64_11.dll".into(), "cufft64_10.dll".into()]));
+    }
 }

@@ -10,7 +10,11 @@ use crossfft_core::{Error, Result};
 use cudarc::nvrtc::sys;
 
 use crate::call::{attempt, call};
-use crate::libraries;
+use crate::driver::Machine;
+use crate::libraries::{self, Fit};
+
+/// The major version of the oldest NVRTC that compiles the generated kernels.
+const OLDEST: u32 = 12;
 
 /// One of a program's outputs, by the function that gives its size and the one that gives it.
 macro_rules! read {
@@ -24,9 +28,47 @@ macro_rules! read {
     }};
 }
 
+fn load() -> Result<()> {
+    libraries::NVRTC.load_fittest(fit)
+}
+
+/// How well an NVRTC suits this machine. With no driver, any that is not too old will do.
+fn fit(candidate: &libloading::Library) -> Fit {
+    let Some((major, known)) = survey(candidate) else { return Fit::NoDevice };
+    let anything = Machine { driver_major: u32::MAX, architectures: Vec::new() };
+    let Machine { driver_major, architectures } = Machine::survey().unwrap_or(anything);
+    let is_known = |&architecture: &u32| known.contains(&(architecture as i32));
+    if !(OLDEST..=driver_major).contains(&major) {
+        Fit::NoDevice
+    } else if architectures.iter().all(is_known) {
+        Fit::EveryDevice
+    } else if architectures.iter().any(is_known) {
+        Fit::SomeDevices
+    } else {
+        Fit::NoDevice
+    }
+}
+
+/// The major version of an NVRTC, and the compute capabilities that it compiles for.
+fn survey(candidate: &libloading::Library) -> Option<(u32, Vec<i32>)> {
+    type Version = unsafe extern "C" fn(*mut i32, *mut i32) -> u32;
+    type Query = unsafe extern "C" fn(*mut i32) -> u32;
+    let succeeds = |status: u32| (status == 0).then_some(());
+    let (mut major, mut minor, mut count) = (0, 0, 0);
+    // SAFETY: the functions have these types, the pointers are to locals, and the vector has the
+    // length that was just given.
+    unsafe {
+        succeeds(candidate.get::<Version>(b"nvrtcVersion").ok()?(&mut major, &mut minor))?;
+        succeeds(candidate.get::<Query>(b"nvrtcGetNumSupportedArchs").ok()?(&mut count))?;
+        let mut known = vec![0; count as usize];
+        succeeds(candidate.get::<Query>(b"nvrtcGetSupportedArchs").ok()?(known.as_mut_ptr()))?;
+        Some((major as u32, known))
+    }
+}
+
 /// The major and minor version of NVRTC.
 pub fn version() -> Result<(u32, u32)> {
-    libraries::nvrtc()?;
+    load()?;
     let (mut major, mut minor) = (0, 0);
     // SAFETY: the library is there, and the pointers are to locals.
     unsafe { call!(nvrtcVersion(&mut major, &mut minor)) }?;
@@ -35,7 +77,7 @@ pub fn version() -> Result<(u32, u32)> {
 
 /// Whether this NVRTC makes machine code that a device and its driver can load.
 pub(crate) fn check_target(architecture: u32, driver_major: u32) -> Result<()> {
-    if (12..=driver_major).contains(&version()?.0) {
+    if (OLDEST..=driver_major).contains(&version()?.0) {
         let mut count = 0;
         // SAFETY: the pointer is to a local.
         unsafe { call!(nvrtcGetNumSupportedArchs(&mut count)) }?;
@@ -68,7 +110,7 @@ struct Program(sys::nvrtcProgram);
 
 impl Program {
     fn compile(source: &str, target: &str) -> Result<Self> {
-        libraries::nvrtc()?;
+        load()?;
         let rejected = |log: String| Error::Build { compiler: "NVRTC", log };
         let terminated = |text: String| CString::new(text).map_err(|e| rejected(e.to_string()));
         let source = terminated(source.into())?;

@@ -11,7 +11,7 @@ use crossfft_core::Result;
 use cudarc::driver::{CudaContext, CudaStream, sys};
 
 use crate::call::call;
-use crate::context;
+use crate::driver;
 
 /// As much as may be kept back.
 const MOST_BYTES: usize = 4 << 20;
@@ -91,7 +91,7 @@ impl Retired {
             return Ok(());
         }
         // SAFETY: the context is bound.
-        let idle = context::bind(&self.context).and_then(|()| unsafe { call!(cuCtxSynchronize()) });
+        let idle = driver::bind(&self.context).and_then(|()| unsafe { call!(cuCtxSynchronize()) });
         if idle.is_err() {
             let mut waiting = self.lock();
             waiting.0.extend(items);

@@ -23,8 +23,8 @@ use cudarc::driver::{
 };
 
 use crate::Cuda;
-use crate::context::Context;
 use crate::device::Queue;
+use crate::gpu::Gpu;
 use crate::memory::{CudaMemory, address};
 
 /// A device that queues all its work on `stream`. Devices made from one stream can share buffers.
@@ -37,8 +37,8 @@ pub fn device(stream: &Arc<CudaStream>) -> Result<Cuda> {
         let why = "the per-thread stream cannot order the work of a device that threads share";
         return Err(Error::Unsupported(why.into()));
     }
-    let context = Context::shared(stream.context())?;
-    Ok(Cuda(Arc::new(Queue { stream: Arc::clone(stream), context })))
+    let gpu = Gpu::shared(stream.context())?;
+    Ok(Cuda(Arc::new(Queue { stream: Arc::clone(stream), gpu })))
 }
 
 /// The stream that a device queues its work on.

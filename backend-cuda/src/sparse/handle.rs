@@ -35,7 +35,7 @@ unsafe impl Sync for Handle {}
 
 impl Handle {
     pub fn new(device: &Cuda) -> Result<Self> {
-        libraries::cusparse()?;
+        libraries::CUSPARSE.load()?;
         let stream = device.enter_to_make("make a cuSPARSE handle")?;
         let mut raw = ptr::null_mut();
         // SAFETY: the library is there, and the pointer is to a local.

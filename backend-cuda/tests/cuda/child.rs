@@ -3,7 +3,7 @@
 //! The child's library path starts with a folder that has a file for each name that a library is
 //! looked for under. An empty one hides the library, as the loader gives up on it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -18,7 +18,12 @@ const CHILD: &str = "CROSSFFT_TEST_CHILD";
 pub struct Libraries {
     pub hidden: &'static [&'static str],
     pub replaced: &'static [&'static str],
+    /// Further files that `stand_in.rs` answers for, each as the version that its `cfg` names.
+    pub versions: &'static [(&'static str, &'static str)],
 }
+
+/// The machine's own libraries.
+pub const USUAL: Libraries = Libraries { hidden: &[], replaced: &[], versions: &[] };
 
 impl Libraries {
     pub fn trial(self, name: &'static str, needs: &[Needs], test: fn() -> Outcome) -> Trial {
@@ -41,20 +46,30 @@ impl Libraries {
 
     fn lay_out(self, folder: &Path) -> Outcome {
         fs::create_dir_all(folder)?;
-        for file in self.hidden.iter().flat_map(|name| cudarc::get_lib_name_candidates(name)) {
-            fs::write(folder.join(file), "")?;
+        let replaced = self.replaced.iter().map(|name| (format!("lib{name}.so"), "any"));
+        let versions = self.versions.iter().map(|&(file, version)| (file.to_owned(), version));
+        for (file, version) in replaced.chain(versions) {
+            fs::hard_link(stand_in(version)?, folder.join(file))?;
         }
-        let built = crate::scratch_folder().join("stand_in.so");
-        if !self.replaced.is_empty() && !built.exists() {
-            let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cuda/stand_in.rs");
-            let options = ["--edition=2024", "--crate-type=cdylib", source, "-o"];
-            succeeds(Command::new("rustc").args(options).arg(&built))?;
-        }
-        for name in self.replaced {
-            fs::hard_link(&built, folder.join(format!("lib{name}.so")))?;
+        let all = self.hidden.iter().chain(self.replaced);
+        for file in all.flat_map(|name| cudarc::get_lib_name_candidates(name)) {
+            if !folder.join(&file).exists() {
+                fs::write(folder.join(file), "")?;
+            }
         }
         Ok(())
     }
+}
+
+/// Builds `stand_in.rs`, once for each version.
+fn stand_in(version: &str) -> Result<PathBuf, Box<dyn std::error::Error>> {
+    let built = crate::scratch_folder().join(format!("stand_in_{version}.so"));
+    if !built.exists() {
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cuda/stand_in.rs");
+        let options = ["--edition=2024", "--crate-type=cdylib", "--cfg", version, source, "-o"];
+        succeeds(Command::new("rustc").args(options).arg(&built))?;
+    }
+    Ok(built)
 }
 
 /// All that the command printed.

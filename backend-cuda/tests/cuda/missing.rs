@@ -5,12 +5,12 @@ use crossfft_cuda::sparse::Cusparse;
 use crossfft_cuda::{Cuda, nvrtc};
 use libtest_mimic::Trial;
 
-use crate::child::Libraries;
+use crate::child::{Libraries, USUAL};
 use crate::{CUDA, CUFFT, NVRTC, assert_close, complex_noise, dft};
 
 pub fn trials() -> Vec<Trial> {
-    let without = |hidden| Libraries { hidden, replaced: &[] };
-    let simulated_without = |hidden| Libraries { hidden, replaced: &["cuda"] };
+    let without = |hidden| Libraries { hidden, ..USUAL };
+    let simulated_without = |hidden| Libraries { hidden, replaced: &["cuda"], ..USUAL };
     vec![
         without(&["cuda", "nvcuda"]).trial("missing/libcuda", &[], || {
             names(Cuda::new(0), "libcuda");

@@ -7,18 +7,33 @@ use crossfft_core::classic::C2C;
 use crossfft_core::{Buffer, Engine, Error, Fft, FftBackend, Ops};
 use crossfft_cuda::interop::cudarc_0_19 as interop;
 use crossfft_cuda::sparse::{CsrMatrix, Cusparse};
-use crossfft_cuda::{Cuda, CudaPlan};
+use crossfft_cuda::{Cuda, CudaPlan, nvrtc};
 use crossfft_kernels::runtime::Driver;
 use crossfft_kernels::{Limits, recipe};
 use libtest_mimic::Trial;
 
-use crate::child::Libraries;
+use crate::child::{Libraries, USUAL};
 use crate::{NVRTC, Outcome};
 
 pub fn trials() -> Vec<Trial> {
-    let driver = Libraries { hidden: &["cufft"], replaced: &["cuda"] };
-    let vendor = Libraries { hidden: &["nvrtc"], replaced: &["cuda", "cufft", "cusparse"] };
-    let both_engines = Libraries { hidden: &[], replaced: &["cuda", "cufft"] };
+    let driver = Libraries { hidden: &["cufft"], replaced: &["cuda"], ..USUAL };
+    let vendor =
+        Libraries { hidden: &["nvrtc"], replaced: &["cuda", "cufft", "cusparse"], ..USUAL };
+    let both_engines = Libraries { replaced: &["cuda", "cufft"], ..USUAL };
+    let several_versions = Libraries {
+        hidden: &["nvrtc", "cufft"],
+        replaced: &["cuda"],
+        versions: &[
+            ("libnvrtc.so", "cuda_11_7"),
+            ("libnvrtc.so.14", "cuda_14"),
+            ("libnvrtc.so.13", "cuda_13_without_hopper"),
+            ("libnvrtc.so.12", "cuda_12_4"),
+            ("libcufft.so", "cuda_11_7"),
+            ("libcufft.so.13", "cuda_14"),
+            ("libcufft.so.11", "cuda_12_4"),
+        ],
+    };
+    let too_old = Libraries { versions: &[("libnvrtc.so", "cuda_11_7")], ..several_versions };
     vec![
         driver.trial("simulated/no-room-for-a-cluster", &[NVRTC], no_room_for_a_cluster),
         driver.trial("simulated/dropping-plans-seldom-waits", &[NVRTC], dropping_seldom_waits),
@@ -31,6 +46,8 @@ pub fn trials() -> Vec<Trial> {
         vendor.trial("simulated/a-leaked-loan", &[], a_leaked_loan),
         vendor.trial("simulated/an-old-cusparse", &[], an_old_cusparse),
         both_engines.trial("simulated/auto-outlives-a-failing-cufft", &[NVRTC], auto_falls_back),
+        several_versions.trial("simulated/unsuitable-libraries-are-passed-over", &[], passed_over),
+        too_old.trial("simulated/only-an-unsuitable-nvrtc", &[], only_an_unsuitable_nvrtc),
     ]
 }
 
@@ -126,6 +143,19 @@ fn versions_of_cufft() -> Outcome {
             says(planned, "a cuFFT that suits");
         }
     }
+    Ok(())
+}
+
+/// Too old, too new for the driver, and ignorant of the device: each comes before the good one.
+fn passed_over() -> Outcome {
+    set("DRIVER_VERSION", 13_000);
+    assert_eq!(nvrtc::version()?, (12, 4));
+    Cuda::new(0)?.compiler()?;
+    Ok(plan("fft:f32::64/1/1", Engine::Vendor).map(drop)?)
+}
+
+fn only_an_unsuitable_nvrtc() -> Outcome {
+    says(plan("fft:f32::64/1/1", Engine::Generated), "an NVRTC that suits");
     Ok(())
 }
 

@@ -1,5 +1,6 @@
-//! A library that answers for the driver of one H100 with no room for clusters, for cuFFT and for
-//! cuSPARSE. It computes nothing. Each function names only the arguments it uses.
+//! A library that answers for the driver of one H100 with no room for clusters, for cuFFT, for
+//! cuSPARSE, and for the version of NVRTC. It computes nothing. Each function names only the
+//! arguments it uses.
 
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
@@ -11,10 +12,23 @@ macro_rules! variables {
     )*};
 }
 
+/// The version of NVRTC, the one architecture that it knows, and the version of cuFFT.
+const TOOLKIT: ((i32, i32), i32, i32) = if cfg!(cuda_11_7) {
+    ((11, 7), 90, 10_702)
+} else if cfg!(cuda_12_4) {
+    ((12, 4), 90, 11_200)
+} else if cfg!(cuda_13_without_hopper) {
+    ((13, 0), 100, 12_000)
+} else if cfg!(cuda_14) {
+    ((14, 0), 90, 13_000)
+} else {
+    ((13, 0), 90, 12_000)
+};
+
 // A test sets the first of these, and reads those from `WAITS` on.
 variables! {
     DRIVER_VERSION = 99_000,
-    CUFFT_VERSION = 12_000,
+    CUFFT_VERSION = TOOLKIT.2,
     CUSPARSE_VERSION = 12_600,
     INIT_STATUS = 0,
     PLAN_STATUS = 0,
@@ -79,6 +93,10 @@ functions! {
     cuFuncSetAttribute() {}
     cuOccupancyMaxActiveClusters(clusters: *mut i32) { *clusters = 0 }
     cuLaunchKernel() {}
+
+    nvrtcVersion(major: *mut i32, minor: *mut i32) { (*major, *minor) = TOOLKIT.0 }
+    nvrtcGetNumSupportedArchs(count: *mut i32) { *count = 1 }
+    nvrtcGetSupportedArchs(architectures: *mut i32) { *architectures = TOOLKIT.1 }
 
     cufftGetVersion(version: *mut i32) { *version = CUFFT_VERSION.load(Relaxed) }
     cufftCreate() { HANDLES.fetch_add(1, Relaxed) }
