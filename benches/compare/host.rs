@@ -17,7 +17,7 @@ const USUAL: &str = "c2c,f32,1024,131072";
 /// Prints the median time of each way to transform host data.
 pub fn measure(setup: &Setup) -> Result<()> {
     let usual = setup.options.rows.is_empty();
-    for row in if usual { rows::load(USUAL, 0)? } else { setup.rows()? } {
+    for row in if usual { rows::load(USUAL)? } else { setup.rows()? } {
         if !row.problem.is_basic() || row.problem.factor_domain().is_some() {
             return Err(format!("{row} is not a plain transform").into());
         }

@@ -20,7 +20,7 @@ use crate::{Result, Setup};
 pub fn per_call(setup: &Setup) -> Result<()> {
     const CALLS: u32 = 200;
     let usual = setup.options.rows.is_empty();
-    for row in if usual { rows::load("c2c,f32,1024,1", 0)? } else { setup.rows()? } {
+    for row in if usual { rows::load("c2c,f32,1024,1")? } else { setup.rows()? } {
         let mut arrays = Arrays::new(&setup.device, row.precision, std::slice::from_ref(&row))?;
         arrays.factor.write(0, &factor_numbers(&row))?;
         let (samples, mut plans) = (Samples::of(&row)?, Vec::new());

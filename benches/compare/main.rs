@@ -3,16 +3,20 @@
 //! `cargo bench --bench compare -- --help` lists the options.
 
 mod arrays;
+mod cached;
 mod chart;
 mod contenders;
+mod graph;
 mod growth;
 mod host;
 mod latency;
 mod library;
+mod new_lengths;
 mod options;
 mod results;
 mod rows;
 mod samples;
+mod summary;
 mod timing;
 
 use std::fs;
@@ -23,10 +27,10 @@ use crossfft::backend::PlanOptions;
 use crossfft::cpu::{Cpu, InstructionSet};
 use crossfft::{Device, Effort};
 
-use contenders::Contender;
+use contenders::{Contender, MEASURED};
 use options::{Measure, Options};
 use results::Results;
-use rows::Row;
+use rows::{Row, Set};
 
 type Error = Box<dyn std::error::Error + Send + Sync>;
 type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,6 +40,7 @@ struct Setup {
     device: Device,
     options: Options,
     plan_options: PlanOptions,
+    seeds: Vec<u64>,
 }
 
 impl Setup {
@@ -53,44 +58,66 @@ impl Setup {
         let mut plan_options = PlanOptions::default();
         plan_options.engine = options.engine.into();
         plan_options.effort = if options.tune { Effort::Measure } else { Effort::Estimate };
-        Ok(Self { device, options, plan_options })
+        if options.graph && !device.info().id.starts_with("cuda") {
+            return Err(format!("--graph needs a CUDA device, not {device}").into());
+        }
+        let seeds = match options.seed.is_empty() {
+            true => (0..options.draws).map(|_| fastrand::u64(..1 << 32)).collect(),
+            false => options.seed.clone(),
+        };
+        Ok(Self { device, options, plan_options, seeds })
     }
 
     fn is_cpu(&self) -> bool {
         self.device.backend::<Cpu>().is_some()
     }
 
-    fn rows(&self) -> Result<Vec<Row>> {
-        let (options, mut rows) = (&self.options, Vec::new());
+    /// The sets that were asked for, less the rows that the filter leaves out.
+    fn sets(&self) -> Result<Vec<Set>> {
+        let (options, mut sets) = (&self.options, Vec::new());
         let usual = [if self.is_cpu() { "cpu" } else { "gpu" }.to_owned()];
-        let seed = options.seed.unwrap_or_else(|| fastrand::u64(..1 << 32));
         for name in if options.rows.is_empty() { &usual[..] } else { &options.rows } {
-            for row in rows::load(name, seed)? {
-                let matches = |part: &String| row.to_string().contains(part);
-                let wanted = options.filter.is_empty() || options.filter.iter().any(matches);
-                if wanted && !rows.contains(&row) {
-                    rows.push(row);
-                }
-            }
+            sets.extend(rows::sets(name, &self.seeds)?);
         }
-        if rows.is_empty() {
+        for set in sets.iter_mut().filter(|_| !options.filter.is_empty()) {
+            set.rows.retain(|row| options.filter.iter().any(|part| row.to_string().contains(part)));
+        }
+        sets.retain(|set| !set.rows.is_empty());
+        if sets.is_empty() {
             return Err(format!("no row matches {:?}", options.filter).into());
         }
-        Ok(rows)
+        Ok(sets)
+    }
+
+    fn rows(&self) -> Result<Vec<Row>> {
+        Ok(distinct_rows(&self.sets()?))
     }
 
     fn contenders(&self) -> Result<Vec<&'static Contender>> {
         let here = contenders::ALL.iter().filter(|c| self.device.info().id.starts_with(c.devices));
         if self.options.contenders.is_empty() {
-            return Ok(here.collect());
+            return Ok(here.filter(|contender| contender.name != MEASURED).collect());
         }
         let names: Vec<_> = here.clone().map(|contender| contender.name).collect();
         let find = |name: &String| {
             let found = here.clone().find(|contender| contender.name == name);
             found.ok_or_else(|| format!("`{name}` is not one of {names:?}").into())
         };
-        self.options.contenders.iter().map(find).collect()
+        let mut named = self.options.contenders.iter().map(find).collect::<Result<Vec<_>>>()?;
+        // Once a row has been measured, its default plan would be the winner too.
+        named.sort_by_key(|contender| contender.name == MEASURED);
+        Ok(named)
     }
+}
+
+fn distinct_rows(sets: &[Set]) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for row in sets.iter().flat_map(|set| &set.rows) {
+        if !rows.contains(row) {
+            rows.push(row.clone());
+        }
+    }
+    rows
 }
 
 fn main() -> ExitCode {
@@ -99,7 +126,16 @@ fn main() -> ExitCode {
         println!("{}", Options::command().render_help());
         return ExitCode::SUCCESS;
     }
-    match run(Options::parse()) {
+    let options = Options::parse();
+    // Stored winners would become the default plans, of this run and of later ones.
+    let own_cache = std::env::temp_dir().join(format!("crossfft-bench-{}", std::process::id()));
+    if options.contenders.iter().any(|name| name == MEASURED) {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var("CROSSFFT_CACHE_DIR", &own_cache) };
+    }
+    let outcome = run(options);
+    let _ = fs::remove_dir_all(own_cache);
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -109,6 +145,7 @@ fn main() -> ExitCode {
 }
 
 fn run(options: Options) -> Result<()> {
+    let mut sets = Vec::new();
     let (results, failures) = match &options.results {
         Some(path) => {
             let text = fs::read_to_string(path).map_err(|e| format!("{}: {e}", path.display()))?;
@@ -123,7 +160,12 @@ fn run(options: Options) -> Result<()> {
                 }
             }
             match options.measure {
-                Measure::Rows => timing::measure(&setup, &setup.rows()?, &setup.contenders()?)?,
+                Measure::Rows => {
+                    sets = setup.sets()?;
+                    timing::measure(&setup, &distinct_rows(&sets), &setup.contenders()?)?
+                }
+                Measure::Cached => return cached::measure(&setup),
+                Measure::NewLengths => return new_lengths::measure(&setup),
                 Measure::Growth => growth::measure(&setup)?,
                 Measure::Host => return host::measure(&setup),
                 Measure::Call => return latency::per_call(&setup),
@@ -132,7 +174,12 @@ fn run(options: Options) -> Result<()> {
             }
         }
     };
-    print!("\n{}", results.summary());
+    // Rows that are spelt out one by one are summed up together.
+    if sets.is_empty() || sets.iter().any(|set| set.rows.len() == 1) {
+        print!("\n{}", summary::of_rows(&results, &results.rows()));
+    } else {
+        print!("{}", summary::of_sets(&results, &sets));
+    }
     let write = |path: &std::path::Path, text: String| {
         fs::write(path, text).map_err(|error| format!("{}: {error}", path.display()))
     };

@@ -14,11 +14,12 @@ pub struct Options {
     /// Such as cpu, cuda:0 or opencl:1 [default: the best]
     #[arg(long)]
     pub device: Option<String>,
-    /// A CSV file, one row such as c2c,f32,1024,256, or a set: gpu, cpu, small, large, drawn,
-    /// inverse, axis, split or signal. May be repeated [default: gpu or cpu]
+    /// A CSV file, one row such as c2c,f32,1024,256, or a set: gpu, gpu-everyday, gpu-signal, cpu,
+    /// cpu-everyday, small, large, inverse, axis, split, signal, drawn, drawn-gpu-everyday or
+    /// drawn-cpu-everyday. May be repeated [default: gpu or cpu]
     #[arg(long)]
     pub rows: Vec<String>,
-    /// Names joined by commas [default: all that run on the device]
+    /// Names joined by commas [default: all that run on the device, but for `measured`]
     #[arg(long, value_delimiter = ',')]
     pub contenders: Vec<String>,
     /// What to measure
@@ -30,6 +31,9 @@ pub struct Options {
     /// Let crossfft time its candidates when it plans
     #[arg(long)]
     pub tune: bool,
+    /// Also time each contender's calls replayed in a CUDA graph
+    #[arg(long)]
+    pub graph: bool,
     /// How often each contender has its turn
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     pub rounds: u16,
@@ -42,9 +46,13 @@ pub struct Options {
     /// About how long FFTW may measure for each row [default: as long as it likes]
     #[arg(long, value_name = "SECONDS")]
     pub fftw_time_limit: Option<f64>,
-    /// The seed of the drawn rows [default: a fresh one]
-    #[arg(long)]
-    pub seed: Option<u64>,
+    /// The seeds of the drawn rows, joined by commas; each gives 40 rows [default: fresh ones]
+    #[arg(long, value_delimiter = ',')]
+    pub seed: Vec<u64>,
+    /// How many fresh seeds to take
+    #[arg(long, default_value_t = 1, conflicts_with = "seed")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    pub draws: u16,
     /// Print how each plan works
     #[arg(long)]
     pub explain: bool,
@@ -60,6 +68,12 @@ pub struct Options {
     /// The chart's title
     #[arg(long)]
     pub title: Option<String>,
+    /// The folder of FFTW's libraries [default: where the loader finds them]
+    #[arg(long, value_name = "FOLDER")]
+    pub fftw: Option<PathBuf>,
+    /// The folder of Intel IPP's libraries [default: where the loader finds them]
+    #[arg(long, value_name = "FOLDER")]
+    pub ipp: Option<PathBuf>,
     /// The path of libmkl_rt, if the loader does not find it
     #[arg(long)]
     pub mkl: Option<PathBuf>,
@@ -87,6 +101,10 @@ pub enum Measure {
     Rows,
     /// The host's time for each call of one small transform
     Call,
+    /// A warm transform of 16 points through a plan, a cache of plans and `fft()`
+    Cached,
+    /// Planning and the first run at lengths that are new to the process, beside rustfft
+    NewLengths,
     /// How time and memory grow at ten times the size
     Growth,
     /// Host data through a GPU, against plain transfers

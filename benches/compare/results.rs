@@ -1,8 +1,8 @@
-//! The times of a run, as a table, a summary and a CSV file.
+//! The times of a run, as a table and a CSV file.
 
 use crate::Result;
-use crate::contenders::{COPY, Memory, OURS};
-use crate::rows::{self, Kind, Row};
+use crate::contenders::{COPY, Memory, OURS, rivalries};
+use crate::rows::{self, Row};
 
 struct Record {
     row: Row,
@@ -40,7 +40,7 @@ impl Results {
     }
 
     pub fn to_csv(&self) -> String {
-        let line = |r: &Record| format!("{},{},{:.6}\n", r.row, r.contender, r.milliseconds);
+        let line = |r: &Record| format!("{},{},{:.9}\n", r.row, r.contender, r.milliseconds);
         "kind,precision,shape,batch,contender,ms\n".to_owned()
             + &self.0.iter().map(line).collect::<String>()
     }
@@ -82,93 +82,55 @@ impl Results {
 
     /// The heading of [`line`](Self::line).
     pub fn header(names: &[&str]) -> String {
-        let columns: String = names
-            .iter()
-            .map(|name| format!("{:>13}{:>8}", format!("{name} ms"), "copies"))
-            .collect();
-        let peers: String =
-            peers(names).map(|name| format!("{:>11}", format!("/{name}"))).collect();
-        format!("{:<34}{columns}{peers}{:>10}", "row", "work MiB")
+        let titles =
+            columns(names).into_iter().map(|(title, _)| format!("{title:>0$}", width(&title)));
+        format!("{:<ROW_WIDTH$}{}", "row", String::from_iter(titles))
     }
 
     /// Each contender's time, crossfft's over each peer's, and crossfft's workspace.
     pub fn line(&self, row: &Row, names: &[&str]) -> String {
-        let show = |value: Option<f64>, digits: usize| {
-            value.map_or("-".into(), |x| format!("{x:.digits$}"))
-        };
-        let column = |name: &&str| {
-            let time = self.milliseconds(row, name);
-            format!("{:>13}{:>8}", show(time, 4), show(self.ratio(row, name, COPY), 2))
-        };
-        let columns: String = names.iter().map(column).collect();
-        let peers: String = peers(names)
-            .map(|name| format!("{:>11}", show(self.ratio(row, OURS, name), 2)))
-            .collect();
-        let workspace = self.memory(row, OURS).map(|memory| memory.workspace);
-        let workspace = show(workspace.map(|bytes| bytes as f64 / f64::from(1 << 20)), 0);
-        format!("{row:<34}{columns}{peers}{workspace:>10}")
-    }
-
-    /// Geometric means, each over the rows that both sides ran, and the worst rows.
-    pub fn summary(&self) -> String {
-        let (rows, names) = (self.rows(), self.contenders());
-        let ratios = |ratio: &dyn Fn(&Row) -> Option<f64>| -> Vec<(f64, &Row)> {
-            rows.iter().filter_map(|&row| Some((ratio(row)?, row))).collect()
-        };
-        let mut text = String::new();
-        for name in names.iter().filter(|&&name| name != COPY) {
-            text +=
-                &mean(&format!("{name} in copies"), ratios(&|row| self.ratio(row, name, COPY)), 0);
-        }
-        for peer in peers(&names) {
-            let all = ratios(&|row| self.ratio(row, OURS, peer));
-            text += &mean(&format!("crossfft over {peer}"), all.clone(), 8);
-            let (lines, arrays): (Vec<_>, Vec<_>) =
-                all.into_iter().partition(|entry| entry.1.problem.axes().len() < 2);
-            if !lines.is_empty() && !arrays.is_empty() {
-                text += &(mean("  in 1-D", lines, 0) + &mean("  in 2-D and 3-D", arrays, 0));
-            }
-        }
-        for kind in [Kind::InverseC2c, Kind::C2r, Kind::Split] {
-            let Some(plain) = kind.plain() else { continue };
-            let ratio = |row: &Row| {
-                let plain =
-                    self.find(&row.with_kind(plain).ok().filter(|_| row.kind == kind)?, OURS)?;
-                Some(self.find(row, OURS)?.milliseconds / plain.milliseconds)
+        let cell = |(title, column): (String, Column<'_>)| {
+            let text = match column {
+                Column::Time(name) => self.milliseconds(row, name).map(|time| {
+                    let microseconds = time * 1e3;
+                    let decimals = (3.0 - microseconds.log10().floor()).clamp(0.0, 4.0) as usize;
+                    format!("{microseconds:.decimals$}")
+                }),
+                Column::Ratio(name, unit) => self.ratio(row, name, unit).map(|x| format!("{x:.2}")),
+                Column::Workspace => {
+                    self.memory(row, OURS).map(|memory| (memory.workspace >> 20).to_string())
+                }
             };
-            text += &mean(
-                &format!("crossfft's {} over its {}", kind.name(), plain.name()),
-                ratios(&ratio),
-                3,
-            );
-        }
-        let workspace = |row: &Row| {
-            let output = row.numbers().1 * row.precision.bytes();
-            let allowed = self.memory(row, "cufft")?.workspace.max(output);
-            let ours = self.memory(row, OURS)?.workspace;
-            (ours > 0).then(|| ours as f64 / allowed as f64)
+            format!("{:>1$}", text.as_deref().unwrap_or("-"), width(&title))
         };
-        text + &mean("a workspace over the larger of cufft's and the output", ratios(&workspace), 8)
+        format!("{row:<ROW_WIDTH$}{}", String::from_iter(columns(names).into_iter().map(cell)))
     }
 }
 
-fn peers<'a>(names: &'a [&str]) -> impl Iterator<Item = &'a str> {
-    names.iter().copied().filter(|name| ![OURS, COPY].contains(name))
+const ROW_WIDTH: usize = 32;
+
+enum Column<'a> {
+    Time(&'a str),
+    /// The first contender's time over the second's.
+    Ratio(&'a str, &'a str),
+    Workspace,
 }
 
-/// A line for the mean of `ratios`, and one for each of the `worst` that is over 1.
-fn mean(title: &str, mut ratios: Vec<(f64, &Row)>, worst: usize) -> String {
-    ratios.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let Some(&(largest, _)) = ratios.first() else { return String::new() };
-    let (mean, count) = (geometric_mean(ratios.iter().map(|entry| entry.0)), ratios.len());
-    let mut text = format!("{title}: {mean:.3} over {count} rows, at most {largest:.2}");
-    if worst > 0 {
-        ratios.retain(|entry| entry.0 > 1.0);
-        text +=
-            &format!("; the inverse is {:.2}, and {} rows are over 1", mean.recip(), ratios.len());
+/// The table's columns, with their titles.
+fn columns<'a>(names: &[&'a str]) -> Vec<(String, Column<'a>)> {
+    let mut columns = Vec::new();
+    for &name in names {
+        columns.push((format!("{name} µs"), Column::Time(name)));
+        if name != COPY && names.contains(&COPY) {
+            columns.push(("copies".into(), Column::Ratio(name, COPY)));
+        }
     }
-    ratios
-        .iter()
-        .take(worst)
-        .fold(text + "\n", |text, (ratio, row)| text + &format!("    {ratio:.3}  {row}\n"))
+    let ratio = |(ours, peer)| (format!("/{peer}"), Column::Ratio(ours, peer));
+    columns.extend(rivalries(names).into_iter().map(ratio));
+    columns.push(("work MiB".into(), Column::Workspace));
+    columns
+}
+
+fn width(title: &str) -> usize {
+    title.chars().count() + 2
 }

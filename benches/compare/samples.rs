@@ -31,6 +31,7 @@ impl Samples {
             let kept = (4096 / outer.output.stride as usize).clamp(1, outer.len);
             let skipped = (outer.len - kept) as isize;
             origins.push((skipped * outer.input.stride, skipped * outer.output.stride));
+            origins.dedup();
             *outer = Dim::new(kept, outer.input.stride, outer.output.stride);
         }
         let part = Problem::builder(whole.kind(), Precision::Double)

@@ -10,74 +10,75 @@ use crossfft::Precision;
 use rayon::prelude::*;
 
 use crate::arrays::{Arrays, factor_numbers};
-use crate::contenders::{COPY, Contender, OURS, Plan, Planned, copy};
+use crate::contenders::{COPY, Contender, MEASURED, Plan, Planned, copy, is_ours};
 use crate::results::Results;
 use crate::rows::Row;
 use crate::samples::Samples;
-use crate::{Result, Setup};
+use crate::{Error, Result, Setup, graph};
 
-/// A turn is at least this long, or on a GPU at least five runs, whose launches overlap.
-const TURN_SECONDS: [f64; 2] = [0.001, 0.01];
+/// A turn is at least this long.
+const CPU_TURN_SECONDS: f64 = 0.004;
+const GPU_TURN_SECONDS: f64 = 0.002;
+/// The runs of a GPU's turn at the least, so that their launches overlap.
+const LEAST_GPU_RUNS: usize = 5;
+const MOST_CALLS_IN_A_GRAPH: usize = 300;
 
+/// What can be done for a row before its turn. A contender that waits for the turn has `None`.
 struct Prepared {
     samples: Samples,
-    plans: Vec<Planned>,
+    plans: Vec<Option<Planned>>,
 }
 
 /// A contender that has given the right output.
 struct Entrant {
-    name: &'static str,
+    name: String,
     plan: Box<dyn Plan>,
+    /// The transforms in one run of the plan, which are many if it replays a graph.
+    calls: usize,
+    /// The runs in a turn.
     runs: usize,
+    /// The time of one call in each turn.
     seconds: Vec<f64>,
+}
+
+/// Reports the contenders that could not run a row.
+#[derive(Default)]
+struct Failures {
+    ours: usize,
+    said: BTreeSet<String>,
+}
+
+impl Failures {
+    fn report(&mut self, row: &Row, name: &str, error: &Error) {
+        self.ours += usize::from(is_ours(name));
+        // A missing library is missing for every row.
+        if self.said.insert(format!("{name}{error}")) || is_ours(name) {
+            println!("{row}: {name} is left out: {:.600}", error.to_string());
+        }
+    }
 }
 
 /// The results, and the count of rows on which crossfft failed.
 pub fn measure(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result<(Results, usize)> {
-    let prepare = |row: &Row| -> Result<Prepared> {
-        let plans = contenders.iter().map(|contender| (contender.plan)(setup, row)).collect();
-        Ok(Prepared { samples: Samples::of(row)?, plans })
-    };
-    // A planner that measures needs the machine to itself. Any other is run ahead, on all cores.
-    let start = Instant::now();
-    let mut ahead = Vec::new();
-    if !setup.is_cpu() && !setup.options.tune {
-        ahead = rows.par_iter().with_max_len(1).map(prepare).collect();
-        println!("planned {} rows in {:.1} s", rows.len(), start.elapsed().as_secs_f64());
-    }
-    let mut ahead = ahead.into_iter();
+    let prepared = prepare(setup, rows, contenders)?;
     let mut single = Arrays::new(&setup.device, Precision::Single, rows)?;
     let mut double = Arrays::new(&setup.device, Precision::Double, rows)?;
 
-    let names: Vec<_> = contenders.iter().map(|contender| contender.name).collect();
+    let mut names: Vec<_> = contenders.iter().map(|contender| contender.name.to_owned()).collect();
+    if setup.options.graph {
+        let replayed = contenders.iter().filter(|contender| contender.name != COPY);
+        names.extend(replayed.map(|contender| contender.name.to_owned() + graph::SUFFIX));
+    }
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
     println!("{}", Results::header(&names));
-    let (mut results, mut failures, mut said) = (Results::default(), 0, BTreeSet::new());
-    for row in rows {
-        let Prepared { samples, plans } = ahead.next().unwrap_or_else(|| prepare(row))?;
+
+    let (mut results, mut failures) = (Results::default(), Failures::default());
+    for (row, prepared) in rows.iter().zip(prepared) {
         let arrays = if row.precision == Precision::Single { &mut single } else { &mut double };
-        arrays.factor.write(0, &factor_numbers(row))?;
-        let of_copy = Samples::of_copy(copy::numbers(row));
-        let mut entrants = Vec::new();
-        for (&name, planned) in names.iter().zip(plans) {
-            let samples = if name == COPY { &of_copy } else { &samples };
-            let enter = |plan| Entrant::new(setup, name, plan, arrays, samples);
-            match planned.and_then(|plan| plan.map(enter).transpose()) {
-                Ok(entrant) => entrants.extend(entrant),
-                Err(error) => {
-                    failures += usize::from(name == OURS);
-                    // A missing library is missing for every row.
-                    if said.insert(format!("{name}{error}")) || name == OURS {
-                        println!(
-                            "{row}: {name} is left out: {error:.600}",
-                            error = error.to_string()
-                        );
-                    }
-                }
-            }
-        }
+        let mut entrants = enter(setup, row, contenders, prepared, arrays, &mut failures)?;
         for _ in 0..setup.options.rounds {
-            for Entrant { plan, runs, seconds, .. } in &mut entrants {
-                seconds.push(time(setup, &mut **plan, arrays, *runs)?);
+            for Entrant { plan, calls, runs, seconds, .. } in &mut entrants {
+                seconds.push(time(setup, &mut **plan, arrays, *runs)? / *calls as f64);
             }
         }
         for Entrant { name, plan, seconds, .. } in &mut entrants {
@@ -92,28 +93,87 @@ pub fn measure(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result
             explanations.lines().for_each(|line| println!("    {line}"));
         }
     }
-    Ok((results, failures))
+    Ok((results, failures.ours))
+}
+
+/// Works out every row's samples on all cores, and on a GPU compiles its plans there too. A planner
+/// that measures needs the machine to itself, so it waits.
+fn prepare(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result<Vec<Prepared>> {
+    let start = Instant::now();
+    let is_early = |name| !setup.is_cpu() && !setup.options.tune && name != MEASURED;
+    let prepare = |row: &Row| {
+        let plan =
+            |contender: &&Contender| is_early(contender.name).then(|| (contender.plan)(setup, row));
+        let (samples, plans) =
+            rayon::join(|| Samples::of(row), || contenders.par_iter().map(plan).collect());
+        Ok(Prepared { samples: samples?, plans })
+    };
+    let prepared = rows.par_iter().with_max_len(1).map(prepare).collect();
+    println!("prepared {} rows in {:.1} s", rows.len(), start.elapsed().as_secs_f64());
+    prepared
+}
+
+/// The contenders that run a row and give the right output, and then their replays.
+fn enter(
+    setup: &Setup,
+    row: &Row,
+    contenders: &[&Contender],
+    Prepared { samples, plans }: Prepared,
+    arrays: &mut Arrays,
+    failures: &mut Failures,
+) -> Result<Vec<Entrant>> {
+    arrays.factor.write(0, &factor_numbers(row))?;
+    let of_copy = Samples::of_copy(copy::numbers(row));
+    let (mut entrants, mut replays) = (Vec::new(), Vec::new());
+    for (&&Contender { name, plan, .. }, planned) in contenders.iter().zip(plans) {
+        let samples = if name == COPY { &of_copy } else { &samples };
+        let enter = |plan| Entrant::new(setup, name.into(), plan, 1, arrays, samples);
+        let planned = planned.unwrap_or_else(|| plan(setup, row));
+        match planned.and_then(|plan| plan.map(enter).transpose()) {
+            Ok(entrant) => entrants.extend(entrant),
+            Err(error) => failures.report(row, name, &error),
+        }
+    }
+    for entrant in entrants.iter_mut().filter(|entrant| setup.options.graph && entrant.name != COPY)
+    {
+        let (name, calls) =
+            (entrant.name.clone() + graph::SUFFIX, entrant.runs.min(MOST_CALLS_IN_A_GRAPH));
+        let replay = graph::capture(setup, &mut *entrant.plan, arrays, calls)
+            .and_then(|plan| Entrant::new(setup, name.clone(), plan, calls, arrays, &samples));
+        replays.extend(replay.inspect_err(|error| failures.report(row, &name, error)));
+    }
+    entrants.append(&mut replays);
+    Ok(entrants)
 }
 
 impl Entrant {
     fn new(
         setup: &Setup,
-        name: &'static str,
+        name: String,
         mut plan: Box<dyn Plan>,
+        calls: usize,
         arrays: &mut Arrays,
         samples: &Samples,
     ) -> Result<Self> {
         run_checked(&mut *plan, arrays, samples)?;
-        let once = time(setup, &mut *plan, arrays, 1)?;
-        let runs = (TURN_SECONDS[usize::from(setup.is_cpu())] / once.max(1e-8)).ceil() as usize;
-        let runs = if setup.is_cpu() { runs } else { runs.max(5) };
-        Ok(Self { name, plan, runs, seconds: Vec::new() })
+        let (turn, least) = match setup.is_cpu() {
+            true => (CPU_TURN_SECONDS, 1),
+            false => (GPU_TURN_SECONDS, LEAST_GPU_RUNS.div_ceil(calls)),
+        };
+        let mut runs_to_fill_a_turn = |runs| -> Result<usize> {
+            Ok((turn / time(setup, &mut *plan, arrays, runs)?.max(1e-9)).ceil() as usize)
+        };
+        // One short run takes less than the clock and the wait around it, so it is only a guess.
+        let guess = runs_to_fill_a_turn(1)?;
+        let runs = if guess > 8 { runs_to_fill_a_turn(guess / 4)? } else { guess };
+        Ok(Self { name, plan, calls, runs: runs.max(least), seconds: Vec::new() })
     }
 }
 
 pub fn run_checked(plan: &mut dyn Plan, arrays: &mut Arrays, samples: &Samples) -> Result<()> {
     samples.poison(&mut arrays.output)?;
     plan.run(arrays)?;
+    plan.rescale(&mut arrays.output)?;
     samples.check(&arrays.output)
 }
 

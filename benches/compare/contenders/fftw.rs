@@ -1,11 +1,11 @@
 //! FFTW with `FFTW_MEASURE`, and MKL, which exports the same calls. Both are loaded at run time.
 //!
-//! FFTW's wisdom is kept between runs, as measuring a long transform takes minutes. Each row has a
-//! file of its own: with one for all, FFTW measured some rows afresh on every run. Its planner is
-//! not thread-safe, and rows for the CPU are planned and dropped on one thread.
+//! FFTW's wisdom is kept between runs, as measuring a long transform takes minutes. Each build and
+//! row has a file of its own: with one for all, FFTW measures some rows afresh on every run. Its
+//! planner is not thread-safe, and rows for the CPU are planned and dropped on one thread.
 
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_uint};
-use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::ptr::null;
 use std::sync::Once;
 
@@ -53,17 +53,19 @@ pub fn plan_fftw(setup: &Setup, row: &Row) -> Planned {
     let (prefix, threads) = (prefix(row), setup.options.threads);
     let stem = if row.precision == Precision::Single { "libfftw3f" } else { "libfftw3" };
     let name = if threads > 1 { format!("{stem}_threads.so.3") } else { format!("{stem}.so.3") };
-    let library = Library::open(&[OsStr::new(&name)], "libfftw3-dev")?;
-    let folder = setup.options.wisdom_folder();
+    let path = setup.options.fftw.as_deref().unwrap_or(Path::new("")).join(name);
+    let library = Library::open(&[path.as_os_str()], "libfftw3-dev, or give --fftw")?;
+    // SAFETY: this is a string in `fftw3.h`. It names the instruction sets of the build.
+    let version = unsafe { CStr::from_ptr(library.get(&format!("{prefix}_version"))?) }.to_str()?;
+    let folder = setup.options.wisdom_folder().join(version);
     std::fs::create_dir_all(&folder)?;
     let wisdom = folder.join(format!("{row},{threads}.wisdom"));
-    let wisdom = CString::new(wisdom.as_os_str().as_bytes())?;
+    let wisdom = CString::new(wisdom.as_os_str().as_encoded_bytes())?;
     type File = unsafe extern "C" fn(*const c_char) -> c_int;
     static INTRODUCED: Once = Once::new();
     let limit = setup.options.fftw_time_limit;
     // SAFETY: these are the types in `fftw3.h`, and the path ends with a zero.
     unsafe {
-        let version = CStr::from_ptr(library.get(&format!("{prefix}_version"))?).to_string_lossy();
         INTRODUCED.call_once(|| match limit {
             Some(seconds) => println!("{version}, measuring for about {seconds} s a row at most"),
             None => println!("{version}, measuring with no time limit"),

@@ -4,19 +4,25 @@ pub mod copy;
 #[cfg(feature = "cuda")]
 mod cufft;
 mod fftw;
+mod ipp;
 pub mod ours;
 mod rust;
 #[cfg(feature = "vkfft")]
 mod vkfft;
 
-use crate::arrays::Arrays;
+use crate::arrays::{Array, Arrays};
 use crate::rows::Row;
-use crate::{Result, Setup};
+use crate::{Result, Setup, graph};
 
 /// A planned row.
 pub trait Plan: Send {
     /// Runs the row once, or queues it on the device's own queue.
     fn run(&mut self, arrays: &mut Arrays) -> Result<()>;
+
+    /// Brings the output of a run to the scale of the others', for the check. It is not timed.
+    fn rescale(&self, _output: &mut Array) -> Result<()> {
+        Ok(())
+    }
 
     /// What the plan needs beside its arrays, if the contender says. The workspace should be
     /// allocated on the first run, as the plans of all rows are held at once.
@@ -49,10 +55,13 @@ pub struct Contender {
 }
 
 pub const OURS: &str = "crossfft";
+/// crossfft with `Effort::Measure`. It is slow to plan, so it runs only when it is named.
+pub const MEASURED: &str = "measured";
 pub const COPY: &str = "copy";
 
 pub const ALL: &[Contender] = &[
     Contender { name: OURS, devices: "", plan: ours::plan },
+    Contender { name: MEASURED, devices: "", plan: ours::plan_measured },
     Contender { name: COPY, devices: "", plan: copy::plan },
     #[cfg(feature = "cuda")]
     Contender { name: "cufft", devices: "cuda", plan: cufft::plan },
@@ -60,7 +69,23 @@ pub const ALL: &[Contender] = &[
     Contender { name: "vkfft", devices: "opencl", plan: vkfft::plan },
     Contender { name: "serial", devices: "cpu", plan: ours::plan_serial },
     Contender { name: "fftw", devices: "cpu", plan: fftw::plan_fftw },
+    Contender { name: "ipp", devices: "cpu", plan: ipp::plan },
     Contender { name: "mkl", devices: "cpu", plan: fftw::plan_mkl },
     Contender { name: "rustfft", devices: "cpu", plan: rust::plan_rustfft },
     Contender { name: "ndrustfft", devices: "cpu", plan: rust::plan_ndrustfft },
 ];
+
+/// Whether a contender, or the replay of one, is crossfft, whose failure fails the run.
+pub fn is_ours(name: &str) -> bool {
+    [OURS, MEASURED].contains(&name.trim_end_matches(graph::SUFFIX))
+}
+
+/// Each peer, and the crossfft that it is compared with: a replay's is a replay.
+pub fn rivalries<'a>(names: &[&'a str]) -> Vec<(&'a str, &'a str)> {
+    let rival = |&peer: &&'a str| {
+        let suffix = if peer.ends_with(graph::SUFFIX) { graph::SUFFIX } else { "" };
+        let &ours = names.iter().find(|name| name.strip_prefix(OURS) == Some(suffix))?;
+        (peer != ours && peer != COPY).then_some((ours, peer))
+    };
+    names.iter().filter_map(rival).collect()
+}

@@ -1,8 +1,9 @@
 //! crossfft, through the checked layer that every typed plan calls.
 
+use crossfft::backend::PlanOptions;
 use crossfft::cpu::Cpu;
 use crossfft::raw::{Arguments, RawPlan};
-use crossfft::{Complex, Device, Precision, Real};
+use crossfft::{Complex, Device, Effort, Precision, Real};
 
 use super::{Memory, Plan, Planned};
 use crate::arrays::Arrays;
@@ -17,7 +18,13 @@ struct Ours {
 }
 
 pub fn plan(setup: &Setup, row: &Row) -> Planned {
-    plan_on(&setup.device, setup, row)
+    plan_on(&setup.device, &setup.plan_options, row)
+}
+
+pub fn plan_measured(setup: &Setup, row: &Row) -> Planned {
+    let mut options = setup.plan_options.clone();
+    options.effort = Effort::Measure;
+    plan_on(&setup.device, &options, row)
 }
 
 /// The same kernels on one thread, beside a run that has several.
@@ -25,14 +32,16 @@ pub fn plan_serial(setup: &Setup, row: &Row) -> Planned {
     let Some(cpu) = setup.device.backend::<Cpu>().filter(|cpu| cpu.threads() > 1) else {
         return Ok(None);
     };
-    plan_on(&Cpu::with_threads(1)?.with_instruction_set(cpu.instruction_set())?.into(), setup, row)
+    let serial = Cpu::with_threads(1)?.with_instruction_set(cpu.instruction_set())?;
+    plan_on(&serial.into(), &setup.plan_options, row)
 }
 
-fn plan_on(device: &Device, setup: &Setup, row: &Row) -> Planned {
+fn plan_on(device: &Device, options: &PlanOptions, row: &Row) -> Planned {
     let problem = &row.problem;
-    let slices = setup.is_cpu() && matches!(row.kind, Kind::C2c | Kind::R2c);
+    let slices =
+        device.backend::<Cpu>().is_some() && matches!(row.kind, Kind::C2c | Kind::R2c | Kind::Dct2);
     Ok(Some(Box::new(Ours {
-        plan: RawPlan::new(device, problem, &setup.plan_options)?,
+        plan: RawPlan::new(device, problem, options)?,
         run: match (slices, row.precision) {
             (true, Precision::Single) => Ours::on_slices::<f32>,
             (true, _) => Ours::on_slices::<f64>,

@@ -1,6 +1,6 @@
 //! The rows to time: `kind,precision,shape,batch`, each an out-of-place problem on packed arrays.
 
-mod drawn;
+pub mod drawn;
 
 use std::fmt;
 use std::str::FromStr;
@@ -179,28 +179,53 @@ pub fn records(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("kind,"))
 }
 
-/// The rows of a named set or of a file, or the one row that `name` spells out.
-pub fn load(name: &str, seed: u64) -> Result<Vec<Row>> {
+/// The rows that one `--rows` gives; for drawn rows, with one seed.
+pub struct Set {
+    pub name: String,
+    pub rows: Vec<Row>,
+}
+
+/// The set of this name, or one for each seed if its rows are drawn.
+pub fn sets(name: &str, seeds: &[u64]) -> Result<Vec<Set>> {
+    let draw: drawn::Draw = match name {
+        "drawn" => drawn::large_batch,
+        "drawn-gpu-everyday" => drawn::gpu_everyday,
+        "drawn-cpu-everyday" => drawn::cpu_everyday,
+        _ => return Ok(vec![Set { name: name.into(), rows: load(name)? }]),
+    };
+    let name =
+        format!("{name} --seed {}", Vec::from_iter(seeds.iter().map(u64::to_string)).join(","));
+    println!("--rows {name}");
+    seeds
+        .iter()
+        .map(|&seed| Ok(Set { name: name.clone(), rows: drawn::rows(draw, seed)? }))
+        .collect()
+}
+
+/// The rows of a fixed set or of a file, or the one row that `name` spells out.
+pub fn load(name: &str) -> Result<Vec<Row>> {
     let parse = |text: &str| records(text).map(str::parse).collect::<Result<Vec<Row>>>();
     match name {
         "gpu" => parse(include_str!("gpu.csv")),
+        "gpu-everyday" => parse(include_str!("gpu-everyday.csv")),
+        "gpu-signal" => parse(include_str!("gpu-signal.csv")),
         "cpu" => parse(include_str!("cpu.csv")),
+        "cpu-everyday" => parse(include_str!("cpu-everyday.csv")),
         "small" => parse(include_str!("small.csv")),
         "large" => {
             let large = |row: &Row| row.problem.points() >= 1 << 20;
-            Ok(load("cpu", seed)?.into_iter().filter(large).collect())
+            Ok(load("cpu")?.into_iter().filter(large).collect())
         }
         "axis" => parse(include_str!("axis.csv")),
         "split" => parse(include_str!("split.csv")),
         "signal" => parse(include_str!("signal.csv")),
-        "drawn" => drawn::rows(seed),
         "inverse" => {
             let pair = |row: Row| {
                 let inverse = if row.kind == Kind::R2c { Kind::C2r } else { Kind::InverseC2c };
                 let inverse = row.with_kind(inverse);
                 [Ok(row), inverse]
             };
-            load("gpu", seed)?.into_iter().step_by(5).flat_map(pair).collect()
+            load("gpu")?.into_iter().step_by(5).flat_map(pair).collect()
         }
         row if row.contains(',') => parse(row),
         path => parse(&std::fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?),
