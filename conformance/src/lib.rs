@@ -24,5 +24,7 @@ mod shorthand;
 mod suite;
 mod target;
 
+#[doc(hidden)]
+pub use cases::drawn_problem;
 pub use oracle::{bound, reference};
 pub use suite::{Case, Outcome, Report, Suite, Tier, run_all};

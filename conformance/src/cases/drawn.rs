@@ -1,5 +1,6 @@
 //! Problems drawn from fixed seeds: any kind, shape, choice of axes and layout.
 
+use crossfft_core::math::{is_smooth, prime_factors};
 use crossfft_core::problem::{
     Dim, Domain, Kind, Op, Placement, Pointwise, Problem, Scaling, TrigType,
 };
@@ -11,32 +12,95 @@ use crate::random::Random;
 
 pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     for seed in 0..24 {
-        cases.problem("drawn", Tier::Standard, &draw(seed).to_string());
+        cases.problem("drawn", Tier::Standard, &draw(seed, &SUITE).to_string());
     }
     for first in (1000..3000).step_by(250) {
-        let texts = (first..first + 250).map(|seed| draw(seed).to_string()).collect();
+        let texts = (first..first + 250).map(|seed| draw(seed, &SUITE).to_string()).collect();
         cases.sweep(format!("drawn/seeds-{first}-{}", first + 249), cases.sweep_tier(), texts);
     }
 }
 
+/// A problem of a wider mix than the suite's, for a backend that can afford thousands. Which one a
+/// seed gives may change in any release.
+#[doc(hidden)]
+pub fn drawn_problem(seed: u64) -> Problem {
+    draw(seed, &WIDE)
+}
+
+/// What problems are drawn from.
+struct Mix {
+    ops: &'static [Op],
+    most_rank: usize,
+    /// The lengths of a shape of the given rank.
+    lengths: fn(usize, &mut Random) -> Vec<usize>,
+    /// One attempt in this many may be cropped, shifted, split and windowed.
+    fancy_one_in: usize,
+    /// Whether a problem that overwrites its input may be shifted too.
+    shifts_in_place: bool,
+}
+
+const SUITE: Mix = Mix {
+    ops: OPS.split_at(8).0,
+    most_rank: 4,
+    lengths: even_lengths,
+    fancy_one_in: 4,
+    shifts_in_place: false,
+};
+
+const WIDE: Mix = Mix {
+    ops: &OPS,
+    most_rank: 6,
+    lengths: uneven_lengths,
+    fancy_one_in: 2,
+    shifts_in_place: true,
+};
+
+const OPS: [Op; 9] = {
+    use Op::*;
+    [Fill, Copy, Scale, Conjugate, Multiply, MultiplyConjugate, Magnitude, Power, Sign]
+};
+
+/// Lengths that are uniform up to one limit.
+fn even_lengths(rank: usize, random: &mut Random) -> Vec<usize> {
+    let longest = [600, 70, 20, 9][rank - 1];
+    (0..rank).map(|_| 1 + random.below(longest)).collect()
+}
+
+/// Lengths that share out a number of points at random. Half are smooth, and some are prime.
+fn uneven_lengths(rank: usize, random: &mut Random) -> Vec<usize> {
+    // The range of the log of the points. A few problems are too large for one group of any GPU.
+    let (least, most) = if random.one_in(400) { (13.0, 16.5) } else { (3.0, 12.0) };
+    let log_points = least + (most - least) * random.real().abs();
+    let weights: Vec<_> = (0..rank).map(|_| 0.05 + random.real().powi(2)).collect();
+    let log_per_weight = log_points / weights.iter().sum::<f64>();
+    let length = |weight: &f64| {
+        let near = (weight * log_per_weight).exp2().round() as usize;
+        let is_wanted: fn(usize) -> bool = match random.below(8) {
+            0 => usize::is_power_of_two,
+            1..=3 => |n| is_smooth(n, 7),
+            4 => |n| prime_factors(n).len() == 1,
+            _ => |_| true,
+        };
+        (2..=near).rfind(|&n| is_wanted(n)).unwrap_or(near)
+    };
+    weights.iter().map(length).collect()
+}
+
 /// The first valid problem that a seed gives.
-fn draw(seed: u64) -> Problem {
+fn draw(seed: u64, mix: &Mix) -> Problem {
     let mut random = Random::new(seed);
-    let kind = kind(&mut random);
+    let kind = kind(mix, &mut random);
     loop {
-        if let Some(problem) = attempt(kind, &mut random) {
+        if let Some(problem) = attempt(kind, mix, &mut random) {
             return problem;
         }
     }
 }
 
-fn kind(random: &mut Random) -> Kind {
-    use Op::*;
+fn kind(mix: &Mix, random: &mut Random) -> Kind {
     let trig = random.pick(&[TrigType::I, TrigType::II, TrigType::III, TrigType::IV]);
     let [input, factor, output] = [(); 3].map(|()| random.pick(&[Domain::Real, Domain::Complex]));
-    let op =
-        random.pick(&[Fill, Copy, Scale, Conjugate, Multiply, MultiplyConjugate, Magnitude, Power]);
-    let pointwise = Pointwise::new(op, input, output).with_factor(factor);
+    let pointwise = Pointwise::new(random.pick(mix.ops), input, output).with_factor(factor);
     match random.below(12) {
         0 => random.pick(&[Kind::Convolve, Kind::RealConvolve]),
         1 => Kind::Dct(trig),
@@ -47,27 +111,27 @@ fn kind(random: &mut Random) -> Kind {
     }
 }
 
-fn attempt(kind: Kind, random: &mut Random) -> Option<Problem> {
+fn attempt(kind: Kind, mix: &Mix, random: &mut Random) -> Option<Problem> {
     let pointwise = matches!(kind, Kind::Pointwise(_));
-    let rank = 1 + random.below(4);
+    let rank = 1 + random.below(mix.most_rank);
     let axes = if pointwise { random.below(2) } else { 1 + random.below(rank) };
-    let longest = [600, 70, 20, 9][rank - 1];
     let placement = match random.below(6) {
         0 => Placement::Destructive,
         1 | 2 => Placement::InPlace,
         _ => Placement::OutOfPlace,
     };
-    let (fancy, free) = (random.one_in(4), placement == Placement::OutOfPlace);
+    let (fancy, free) = (random.one_in(mix.fancy_one_in), placement == Placement::OutOfPlace);
 
-    let mut dims: Vec<_> = (0..rank).map(|_| Dim::new(1 + random.below(longest), 0, 0)).collect();
+    let lengths = (mix.lengths)(rank, random);
+    let mut dims: Vec<_> = lengths.into_iter().map(|len| Dim::new(len, 0, 0)).collect();
     for (index, dim) in dims.iter_mut().enumerate() {
         let periods = kind.periods(dim.len, index + 1 == rank);
         (dim.input.extent, dim.output.extent) = periods;
-        if free && (index >= rank - axes) != pointwise {
-            if random.one_in(4) {
+        if (free || mix.shifts_in_place) && (index >= rank - axes) != pointwise {
+            if free && random.one_in(4) {
                 dim.input.extent = 1 + random.below(periods.0);
             }
-            if fancy && random.one_in(2) {
+            if free && fancy && random.one_in(2) {
                 dim.output.extent = 1 + random.below(periods.1);
             }
             for (side, period) in [(&mut dim.input, periods.0), (&mut dim.output, periods.1)] {

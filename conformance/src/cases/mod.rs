@@ -29,6 +29,7 @@ use crate::checks::{Checked, Stop, runner};
 use crate::target::Target;
 use crate::{Case, Tier, shorthand};
 
+pub use drawn::drawn_problem;
 pub(crate) use known_answers::widen;
 pub(crate) use problems::SMOKE;
 

@@ -10,7 +10,7 @@ use super::choice::{self, Choice};
 use super::program::Bound;
 use super::{Driver, measure, recipes};
 use crate::generator::unaligned_recipe;
-use crate::{Limits, vendor};
+use crate::{Limits, Recipe, vendor};
 
 /// Everything needed to run one problem on one queue of a [`Driver`].
 pub struct GpuPlan<D: Driver> {
@@ -48,6 +48,11 @@ impl<D: Driver> GpuPlan<D> {
         };
         plan.info.explanation += &format!("\nmeasured to be fastest: {label}");
         Ok(plan)
+    }
+
+    /// A plan that runs one of the problem's [candidates](crate::candidates).
+    pub fn with_recipe(driver: &D, problem: &Problem, recipe: Recipe) -> Result<Self> {
+        Self::build(driver, problem, Choice::Generated(recipe.into()))
     }
 
     fn estimated(driver: &D, problem: &Problem, engine: Engine) -> Result<Self> {

@@ -1,0 +1,9 @@
+//! The interpreter finds planted faults, and finds none in the generated kernels.
+
+mod counters;
+mod devices;
+mod faults;
+mod planted;
+mod random;
+mod sketch;
+mod smoke;
