@@ -1,26 +1,45 @@
 //! The fixed kernels that run every pointwise problem.
 //!
-//! There are two for each precision, from one source, and everything else about a problem is an
+//! There are two for each precision, from one program, and everything else about a problem is an
 //! argument. `dense` walks contiguous data, with a factor that may repeat; `strided` does the rest.
 
-mod source;
+mod kernel;
+mod operand;
+mod positions;
+mod signature;
 mod tiles;
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use crossfft_core::problem::{Dim, Domain, Kind, Op, Problem};
 use crossfft_core::{Error, Precision, Result};
 
-use self::source::{Form, Indexing, OPS, THREADS};
+use self::operand::Form;
+use self::signature::{Indexing, op_code};
 use self::tiles::{DIRECT_RANK, Tiled};
 use crate::vendor::Place;
 use crate::{Arg, Dialect, Kernel, Launch, Limits, Recipe, Slot};
+
+/// The threads in a group, on a device that allows as many. Every CUDA device does.
+const THREADS: usize = 256;
 
 /// Every pointwise kernel that a CUDA device is asked for, for a backend to compile ahead of time.
 pub fn cuda_kernels() -> Vec<Kernel> {
     let both = |precision| {
         [Indexing::Dense, Indexing::Strided]
-            .map(|indexing| source::kernel(Dialect::Cuda, precision, indexing, THREADS))
+            .map(|indexing| printed(Dialect::Cuda, precision, indexing, THREADS))
     };
     [Precision::Single, Precision::Double].into_iter().flat_map(both).collect()
+}
+
+/// One of the few kernels that there are. Each is built once, as that takes longer than a plan.
+fn printed(dialect: Dialect, precision: Precision, indexing: Indexing, threads: usize) -> Kernel {
+    type Key = (Dialect, Precision, Indexing, usize);
+    static PRINTED: LazyLock<Mutex<HashMap<Key, Kernel>>> = LazyLock::new(Mutex::default);
+    let print = || Kernel::new(kernel::program(precision, indexing, threads), dialect, None);
+    let mut printed = PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
+    printed.entry((dialect, precision, indexing, threads)).or_insert_with(print).clone()
 }
 
 /// The launch that runs a pointwise problem from `input` to `output`, less its last two arguments:
@@ -34,7 +53,7 @@ pub(crate) fn launch(
 ) -> Result<Launch> {
     let unsupported = || Error::Unsupported(format!("no pointwise kernel for {problem}"));
     let Kind::Pointwise(pointwise) = problem.kind() else { return Err(unsupported()) };
-    let op = OPS.iter().position(|entry| entry.0 == pointwise.op).ok_or_else(unsupported)?;
+    let op = op_code(pointwise.op).ok_or_else(unsupported)?;
     let reads = pointwise.op != Op::Fill;
     let form = |domain: Option<Domain>, split: bool| match domain {
         None => Form::Absent,
@@ -88,11 +107,12 @@ pub(crate) fn launch(
         groups
     };
 
-    let kernel = source::kernel(limits.dialect, problem.precision(), indexing, threads);
-    let kernel = recipe.kernels.iter().position(|known| *known == kernel).unwrap_or_else(|| {
-        recipe.kernels.push(kernel);
-        recipe.kernels.len() - 1
-    });
+    let kernel = printed(limits.dialect, problem.precision(), indexing, threads);
+    let kernel =
+        recipe.kernels.iter().position(|known| known.name == kernel.name).unwrap_or_else(|| {
+            recipe.kernels.push(kernel);
+            recipe.kernels.len() - 1
+        });
     Ok(Launch { kernel, groups, args })
 }
 

@@ -1,6 +1,6 @@
 //! Divides a strided problem among groups.
 //!
-//! A group covers a tile whose sides are powers of two, so a work item finds its place in it from
+//! A group covers a tile whose sides are powers of two, so a thread finds its place in it from
 //! bits of its index, and only the group's own index is divided. The tile is long along the
 //! dimensions in which the output and the input are contiguous, so both move whole cache sectors.
 
@@ -12,16 +12,52 @@ pub(super) const DIRECT_RANK: usize = 4;
 /// The log of the run of neighbouring elements that makes good use of the memory bus.
 const RUN_BITS: u32 = 4;
 
-/// One dimension, and the bits of a work item's index that run along it.
+/// One dimension, and the bits of a thread's index that run along it.
 pub(super) struct Tiled {
     dim: Dim,
     shift: u32,
     bits: u32,
 }
 
+/// What a kernel is told about a dimension. A thread's place in a tile is `bits` bits of its
+/// number, from `shift` up.
+pub(super) struct Fields<T> {
+    pub shift: T,
+    pub bits: T,
+    pub len: T,
+    pub input_start: T,
+    pub input_extent: T,
+    pub input_stride: T,
+    pub output_start: T,
+    pub output_extent: T,
+    pub output_stride: T,
+    pub factor_stride: T,
+}
+
+/// The number of [`Fields`].
+pub(super) const FIELDS: usize = 10;
+
+impl<T> Fields<T> {
+    /// Makes each field, in order, from its place and its name.
+    pub(super) fn from_fn(mut field: impl FnMut(usize, &'static str) -> T) -> Self {
+        Self {
+            shift: field(0, "shift"),
+            bits: field(1, "bits"),
+            len: field(2, "len"),
+            input_start: field(3, "input_start"),
+            input_extent: field(4, "input_extent"),
+            input_stride: field(5, "input_stride"),
+            output_start: field(6, "output_start"),
+            output_extent: field(7, "output_extent"),
+            output_stride: field(8, "output_stride"),
+            factor_stride: field(9, "factor_stride"),
+        }
+    }
+}
+
 impl Tiled {
-    /// The fields of the kernel's `Dim`.
-    pub(super) fn fields(&self) -> [i64; 10] {
+    /// The values of its [`Fields`], in order.
+    pub(super) fn fields(&self) -> [i64; FIELDS] {
         let Dim { len, input: x, output: y, factor_stride, .. } = self.dim;
         [
             self.shift.into(),
@@ -38,7 +74,7 @@ impl Tiled {
     }
 }
 
-/// At least [`DIRECT_RANK`] dimensions, of which each work item covers `unroll` elements of the
+/// At least [`DIRECT_RANK`] dimensions, of which each thread covers `unroll` elements of the
 /// first, and the number of groups. `batch` is in canonical order.
 pub(super) fn tile(batch: &[Dim], threads: usize, unroll: usize) -> (Vec<Tiled>, usize) {
     let mut dims: Vec<Dim> = batch.iter().rev().copied().collect();
@@ -81,7 +117,7 @@ mod tests {
     }
 
     #[test]
-    fn few_work_items_idle() {
+    fn few_threads_idle() {
         for row in [2, 3, 17, 100, 513, 4099, 1 << 20] {
             let batch = [Dim::new(10_000, row as isize + 1, row as isize), Dim::new(row, 1, 1)];
             assert!(lanes_used(&batch) > 0.5, "rows of {row}: {}", lanes_used(&batch));
