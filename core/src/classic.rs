@@ -68,7 +68,8 @@
 use std::marker::PhantomData;
 
 use crate::fft::{Description, Geometry};
-use crate::raw::{Arguments, PlanSet, plan_methods};
+use crate::program::Arguments;
+use crate::raw::{PlanSet, plan_methods};
 use crate::{
     Call, Complex, Complex32, Complex64, Element, Error, FftBackend, Input, Norm, Output, Real,
     Result,

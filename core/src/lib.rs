@@ -28,6 +28,7 @@ mod norm;
 mod ops;
 mod pinned;
 pub mod problem;
+mod program;
 pub mod raw;
 mod shape;
 mod split;

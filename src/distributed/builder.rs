@@ -94,7 +94,7 @@ impl<M> DistributedFft<M> {
         self
     }
 
-    /// Leaves the spectrum as the last stage has it, which saves an exchange each way: whole along
+    /// Leaves the spectrum as the last phase has it, which saves an exchange each way: whole along
     /// the first dimension, and cut along those after it. Only the ranks' boxes change; the axes
     /// keep their order in memory.
     pub fn transposed(mut self, transposed: bool) -> Self {

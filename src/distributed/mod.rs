@@ -21,7 +21,7 @@
 mod block;
 mod builder;
 mod exchange;
-mod pass;
+mod local_phase;
 mod plan;
 mod ranks;
 mod route;

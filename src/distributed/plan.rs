@@ -1,4 +1,4 @@
-//! [`DistributedPlan`]: the passes of both directions, and the memory that they share.
+//! [`DistributedPlan`]: the phases of both directions, and the memory that they share.
 
 use std::fmt;
 use std::ops::Range;
@@ -10,8 +10,8 @@ use crossfft_core::{Complex, DeviceKind, Element, Error, FftBackend, Real, Resul
 use super::Ranks;
 use super::block::Block;
 use super::builder::Description;
-use super::pass::{Context, Pass};
-use super::route::{self, Stage};
+use super::local_phase::{Context, LocalPhase};
+use super::route::{self, Phase};
 use crate::Device;
 
 /// A slice should stay in a processor's cache, or be worth the trip to another device.
@@ -27,7 +27,7 @@ pub struct DistributedPlan<E: Element, B: FftBackend = Device> {
     signal: Block,
     spectrum: Block,
     /// Forward, then inverse.
-    passes: [Vec<Pass<B>>; 2],
+    phases: [Vec<LocalPhase<B>>; 2],
     work: Vec<Complex<E::Real>>,
     scratch: Vec<Complex<E::Real>>,
     workspace: Workspace<B>,
@@ -66,7 +66,7 @@ impl<E: Element, B: FftBackend> DistributedPlan<E, B> {
         let halved = (!E::IS_COMPLEX).then(|| (rank - 1, shape[rank - 1]));
         halved.into_iter().for_each(|(axis, len)| bins[axis] = len / 2 + 1);
         let grid = route::grid(description.decomposition, rank, ranks.count())?;
-        let forward = route::stages(bins, rank, grid, description.transposed);
+        let forward = route::phases(bins, rank, grid, description.transposed);
         let last = forward.len() - 1;
 
         let [mut signal, between, spectrum] = [forward[0].from, forward[0].to, forward[last].to]
@@ -75,29 +75,31 @@ impl<E: Element, B: FftBackend> DistributedPlan<E, B> {
         // Even a rank with nothing lists every slice, so the size is refused before that.
         let work = ranks.agree(zeros(if last == 0 { 0 } else { between.len() }))?;
 
-        let plan = |inverse: bool, scaling, stages: &[Stage]| {
+        let plan = |inverse: bool, scaling, phases: &[Phase]| {
             let (net, precision) = (&*ranks.net, E::Real::PRECISION);
             let context =
                 Context { net, device, options, precision, inverse, scaling, halved, slice_bytes };
-            let pass = |(index, stage)| Pass::new(&context, stage, index > 0 && index < last);
-            stages.iter().enumerate().map(pass).collect::<Result<Vec<_>>>()
+            let local =
+                |(index, phase)| LocalPhase::new(&context, phase, index > 0 && index < last);
+            phases.iter().enumerate().map(local).collect::<Result<Vec<_>>>()
         };
-        let inverse: Vec<_> = forward.iter().rev().map(Stage::reversed).collect();
+        let inverse: Vec<_> = forward.iter().rev().map(Phase::reversed).collect();
         let scalings = description.norm.scalings();
-        let mut passes = [plan(false, scalings.0, &forward)?, plan(true, scalings.1, &inverse)?];
+        let mut phases = [plan(false, scalings.0, &forward)?, plan(true, scalings.1, &inverse)?];
         let workspace = Workspace::new(device);
-        for plan in passes.iter_mut().flatten().flat_map(|pass| &mut pass.plans) {
+        for plan in phases.iter_mut().flatten().flat_map(|local| &mut local.plans) {
             workspace.reserve(plan.workspace_bytes())?;
             plan.set_workspace(&workspace)?;
         }
-        let scratch = zeros(passes.iter().flatten().map(Pass::scratch_len).max().unwrap_or(0))?;
+        let scratch =
+            zeros(phases.iter().flatten().map(LocalPhase::scratch_len).max().unwrap_or(0))?;
         Ok(Self {
             ranks: ranks.clone(),
             number,
             shape: shape.clone(),
             signal,
             spectrum,
-            passes,
+            phases,
             work,
             scratch,
             workspace,
@@ -149,16 +151,16 @@ impl<E: Element, B: FftBackend> DistributedPlan<E, B> {
     fn run(&mut self, inverse: bool, input: &[E::Real], output: &mut [E::Real]) -> Result<()> {
         let (net, scratch) = (&*self.ranks.net, &mut self.scratch[..]);
         let work = bytemuck::cast_slice_mut(&mut self.work);
-        self.ranks.agree(match &mut self.passes[usize::from(inverse)][..] {
+        self.ranks.agree(match &mut self.phases[usize::from(inverse)][..] {
             [first, middle @ .., last] => {
                 let mut outcome = first.run(net, Some(input), work, scratch);
-                for pass in middle {
-                    outcome = outcome.and(pass.run(net, None, work, scratch));
+                for local in middle {
+                    outcome = outcome.and(local.run(net, None, work, scratch));
                 }
                 outcome.and(last.run(net, Some(work), output, scratch))
             }
             only => {
-                only.iter_mut().try_for_each(|pass| pass.run(net, Some(input), output, scratch))
+                only.iter_mut().try_for_each(|local| local.run(net, Some(input), output, scratch))
             }
         })
     }
@@ -198,18 +200,19 @@ impl<E: Element, B: FftBackend> DistributedPlan<E, B> {
 
     /// About how much memory this rank's plan holds now, on the host and the device.
     pub fn memory_bytes(&self) -> usize {
-        let plans = self.passes.iter().flatten().flat_map(|pass| &pass.plans);
+        let plans = self.phases.iter().flatten().flat_map(|local| &local.plans);
         let arrays = size_of_val(&self.work[..]) + size_of_val(&self.scratch[..]);
         arrays + self.workspace.bytes() + plans.map(RawPlan::memory_bytes).sum::<usize>()
     }
 
     /// How this rank runs the forward transform, for people to read. The wording may change.
     pub fn explain(&self) -> String {
-        let describe = |(index, pass): (usize, &Pass<B>)| {
-            let plan = pass.plans.first().map_or("nothing on this rank\n".into(), RawPlan::explain);
-            format!("stage {}, in {} slices: {plan}", index + 1, pass.slices())
+        let describe = |(index, local): (usize, &LocalPhase<B>)| {
+            let plan =
+                local.plans.first().map_or("nothing on this rank\n".into(), RawPlan::explain);
+            format!("phase {}, in {} slices: {plan}", index + 1, local.slices())
         };
-        self.passes[0].iter().enumerate().map(describe).collect()
+        self.phases[0].iter().enumerate().map(describe).collect()
     }
 }
 

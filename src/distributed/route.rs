@@ -1,6 +1,6 @@
-//! The stages of a distributed transform, as plain data that is the same on every rank.
+//! The phases of a distributed transform, as plain data that is the same on every rank.
 //!
-//! A stage transforms axes that one layout leaves whole. The first reads the caller's input and
+//! A phase transforms axes that one layout leaves whole. The first reads the caller's input and
 //! writes the plan's one work array, a middle one works there in place, and the last writes the
 //! caller's output. Data that is in another layout is fetched and returned a slice at a time, so no
 //! further array of full size is needed, and a slice is still in the cache when it is sent.
@@ -11,7 +11,7 @@ use super::Decomposition;
 use super::block::Layout;
 
 #[derive(Clone, Debug)]
-pub(super) struct Stage {
+pub(super) struct Phase {
     pub axes: Vec<usize>,
     /// The layout in which it works.
     pub at: Layout,
@@ -20,13 +20,13 @@ pub(super) struct Stage {
     pub to: Layout,
 }
 
-impl Stage {
+impl Phase {
     /// The dimension that it takes a slice at a time: the outermost that it does not transform.
     pub fn sliced_axis(&self) -> usize {
         usize::from(self.axes.contains(&0))
     }
 
-    /// The stage that undoes this one.
+    /// The phase that undoes this one.
     pub fn reversed(&self) -> Self {
         Self { from: self.to, to: self.from, ..self.clone() }
     }
@@ -53,23 +53,23 @@ pub(super) fn grid(decomposition: Decomposition, rank: usize, ranks: usize) -> R
 }
 
 /// The forward transform to a spectrum of `shape`, whose first `rank` dimensions are the array's.
-pub(super) fn stages(
+pub(super) fn phases(
     shape: [usize; 3],
     rank: usize,
     grid: [usize; 2],
     transposed: bool,
-) -> Vec<Stage> {
+) -> Vec<Phase> {
     let [start, middle, end] = [[0, 1], [0, 2], [1, 2]].map(|cuts| Layout { shape, grid, cuts });
     let last = if transposed { end } else { start };
-    let stage =
-        |axes: std::ops::Range<usize>, from, at, to| Stage { axes: axes.collect(), at, from, to };
+    let phase =
+        |axes: std::ops::Range<usize>, from, at, to| Phase { axes: axes.collect(), at, from, to };
     match grid {
-        [1, 1] => vec![stage(0..rank, start, start, start)],
-        [_, 1] => vec![stage(1..rank, start, start, end), stage(0..1, end, end, last)],
+        [1, 1] => vec![phase(0..rank, start, start, start)],
+        [_, 1] => vec![phase(1..rank, start, start, end), phase(0..1, end, end, last)],
         _ => vec![
-            stage(2..3, start, start, middle),
-            stage(1..2, middle, middle, middle),
-            stage(0..1, middle, end, last),
+            phase(2..3, start, start, middle),
+            phase(1..2, middle, middle, middle),
+            phase(0..1, middle, end, last),
         ],
     }
 }

@@ -5,7 +5,7 @@
 
 use std::iter::zip;
 
-use super::{Composition, Location, packed_like};
+use super::composition::{Composition, Location, packed_like};
 use crate::Result;
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Pointwise, Problem, Scaling, Side};
 

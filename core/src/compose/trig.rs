@@ -16,7 +16,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, PI, SQRT_2};
 use std::iter::zip;
 
-use super::{Composition, Location, Step, packed_like};
+use super::composition::{Composition, Location, Step, packed_like};
 use crate::problem::{
     Dim, Domain, Kind, Op, Placement, Pointwise, Problem, Scaling, Side, TrigType,
 };

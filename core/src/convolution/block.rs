@@ -6,7 +6,8 @@ use super::plan::program;
 use super::shapes::Shapes;
 use crate::backend::PlanOptions;
 use crate::problem::{Dim, Domain, Kind, Op, Pointwise, Problem};
-use crate::raw::{Arguments, PlanSet, Program, plan_methods};
+use crate::program::{Arguments, Program};
+use crate::raw::{PlanSet, plan_methods};
 use crate::{Buffer, Complex, Element, FftBackend, Input, Output, Real, Result};
 
 /// Describes the convolution of a stream that arrives a block at a time, and plans it.

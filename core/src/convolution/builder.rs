@@ -2,30 +2,11 @@
 
 use super::ConvolutionPlan;
 use super::geometry::Geometry;
+use super::mode::ConvolutionMode;
 use super::shapes::Shapes;
 use crate::backend::PlanOptions;
-use crate::names::names;
 use crate::problem::Domain;
 use crate::{Element, FftBackend, Real, Result};
-
-/// Which part of a convolution is kept, for `n` samples and a filter of `m` along an axis. The
-/// first three are those of `scipy.signal.fftconvolve`. A value parses from and prints as its name
-/// in lower case.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ConvolutionMode {
-    /// All `n + m - 1` samples.
-    #[default]
-    Full,
-    /// The `n` in the middle, from index `(m - 1) / 2` of the full result.
-    Same,
-    /// The `|n - m| + 1` that no padding reaches. One operand must be the longer along every axis.
-    Valid,
-    /// The `n` of a periodic signal. The filter may be shorter than the signal, but not longer.
-    Circular,
-}
-
-names!(ConvolutionMode { Full: "full", Same: "same", Valid: "valid", Circular: "circular" });
 
 /// Describes the convolution or correlation of a signal with a filter, and plans it.
 ///

@@ -8,11 +8,11 @@
 //! result. The blocks are a batch dimension whose input overlaps, and one that hangs over either
 //! end of the signal is a problem of its own.
 
-use super::ConvolutionMode;
+use super::mode::ConvolutionMode;
 use super::shapes::{Packed, Shapes};
 use crate::compose::{Composition, Location};
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Problem, Scaling};
-use crate::raw::{Layout, Signature};
+use crate::program::{Layout, Signature};
 use crate::{Error, Precision, Result, next_fast_len};
 
 /// Shorter blocks save little arithmetic, and cost more than that in overhead.

@@ -3,10 +3,12 @@
 mod block;
 mod builder;
 mod geometry;
+mod mode;
 mod partitions;
 mod plan;
 mod shapes;
 
 pub use block::{BlockConvolution, BlockConvolver};
-pub use builder::{Convolution, ConvolutionMode};
+pub use builder::Convolution;
+pub use mode::ConvolutionMode;
 pub use plan::ConvolutionPlan;

@@ -11,7 +11,7 @@
 use super::shapes::{Packed, Shapes};
 use crate::compose::{Composition, Location};
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Pointwise, Problem, Scaling};
-use crate::raw::{Layout, Signature};
+use crate::program::{Layout, Signature};
 use crate::shape::element_count;
 use crate::{Precision, Result};
 

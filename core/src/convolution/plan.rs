@@ -6,7 +6,8 @@ use super::geometry::Geometry;
 use crate::backend::PlanOptions;
 use crate::compose::Composition;
 use crate::problem::Placement;
-use crate::raw::{Arguments, PlanSet, Program, Signature, plan_methods};
+use crate::program::{Arguments, Program, Signature};
+use crate::raw::{PlanSet, plan_methods};
 use crate::{Buffer, Complex, Element, Error, FftBackend, Input, Output, Result};
 
 /// The numbers of the plan's programs.

@@ -2,7 +2,7 @@
 
 use crate::FftBackend;
 use crate::problem::Placement;
-use crate::raw::Arguments;
+use crate::program::Arguments;
 
 /// One way of calling a plan. Each is planned on its first use, unless it has been prepared with
 /// [`Fft::prepare`](crate::Fft::prepare) or the plan's own `prepare`.

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::Call;
 use crate::compose::packed_strides;
 use crate::problem::{Dim, Kind, Placement, Problem, Side};
-use crate::raw::{Arguments, PlanSet, Program, Span};
+use crate::program::{Arguments, Program, Span};
+use crate::raw::PlanSet;
 use crate::shape::{element_count, resolve_axes};
 use crate::{Error, FftBackend, Norm, Precision, Result};
 

@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 use super::Call;
 use super::geometry::Geometry;
-use crate::raw::{Arguments, PlanSet, plan_methods};
+use crate::program::Arguments;
+use crate::raw::{PlanSet, plan_methods};
 use crate::{Complex, FftBackend, Input, Output, Real, Result};
 
 /// A planned transform of complex signals, from [`Fft::complex`](crate::Fft::complex).

@@ -6,7 +6,8 @@ use super::geometry::Geometry;
 use super::plan::transform_methods;
 use super::{Call, Fft, mode};
 use crate::problem::Kind;
-use crate::raw::{Arguments, PlanSet, plan_methods};
+use crate::program::Arguments;
+use crate::raw::{PlanSet, plan_methods};
 use crate::{FftBackend, Input, Output, Real, Result, TrigType};
 
 impl Fft<mode::Trig> {

@@ -12,7 +12,7 @@ use ndarray::{Array, ArrayRef, Dimension};
 use crate::array::Array as Untyped;
 use crate::memory::zeroed_vec;
 use crate::problem::Placement;
-use crate::raw::Arguments;
+use crate::program::Arguments;
 use crate::shape::{element_count, resolve_axes};
 use crate::{Complex, Element, Error, Fft, FftBackend, Norm, PlanCache, Real, Result};
 

@@ -2,7 +2,7 @@
 
 use super::{Key, Ops, Promote, Task};
 use crate::problem::{Dim, Domain, Kind, Op, Pointwise, Problem, ProblemBuilder};
-use crate::raw::{Arguments, Program, Span};
+use crate::program::{Arguments, Program, Span};
 use crate::{Complex, Complex64, Element, Error, FftBackend, Input, Output, Real, Result};
 
 impl<B: FftBackend> Ops<B> {

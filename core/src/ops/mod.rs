@@ -9,7 +9,8 @@ mod resize;
 
 use crate::backend::PlanOptions;
 use crate::problem::{Placement, Pointwise};
-use crate::raw::{Arguments, PlanSet, Program};
+use crate::program::{Arguments, Program};
+use crate::raw::PlanSet;
 use crate::{Complex, Element, FftBackend, Precision, Real, Result};
 
 /// Past this many plans, a new one replaces the one unused for longest.

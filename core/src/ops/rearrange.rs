@@ -6,7 +6,7 @@ use super::arithmetic::op;
 use super::{Ops, Task};
 use crate::compose::packed_strides;
 use crate::problem::{Dim, Op, Placement};
-use crate::raw::{Arguments, Program, Span};
+use crate::program::{Arguments, Program, Span};
 use crate::shape::{element_count, resolve_axes};
 use crate::split::check_lengths;
 use crate::{Complex, Element, FftBackend, Input, Output, Real, Result};

@@ -11,7 +11,7 @@ use std::iter::zip;
 use super::{Key, Ops, Task};
 use crate::compose::{Composition, Location, packed_strides};
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Pointwise, Problem};
-use crate::raw::{Arguments, Program, Signature, Span};
+use crate::program::{Arguments, Program, Signature, Span};
 use crate::shape::element_count;
 use crate::{Complex, Error, FftBackend, Input, Output, Real, Result};
 

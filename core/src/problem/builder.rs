@@ -21,8 +21,20 @@ macro_rules! require {
     };
 }
 
+impl Problem {
+    /// Starts an unscaled, out-of-place problem on interleaved data, with no dimensions yet.
+    pub fn builder(kind: Kind, precision: Precision) -> ProblemBuilder {
+        ProblemBuilder::new(kind, precision)
+    }
+
+    /// A builder that starts as this problem.
+    pub fn to_builder(&self) -> ProblemBuilder {
+        ProblemBuilder::from_problem(self.clone())
+    }
+}
+
 impl ProblemBuilder {
-    pub(super) fn new(kind: Kind, precision: Precision) -> Self {
+    fn new(kind: Kind, precision: Precision) -> Self {
         Self(Problem {
             kind,
             precision,
@@ -36,7 +48,7 @@ impl ProblemBuilder {
         })
     }
 
-    pub(super) fn from_problem(problem: Problem) -> Self {
+    fn from_problem(problem: Problem) -> Self {
         Self(problem)
     }
 

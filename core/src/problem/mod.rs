@@ -59,16 +59,6 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// Starts an unscaled, out-of-place problem on interleaved data, with no dimensions yet.
-    pub fn builder(kind: Kind, precision: Precision) -> ProblemBuilder {
-        ProblemBuilder::new(kind, precision)
-    }
-
-    /// A builder that starts as this problem.
-    pub fn to_builder(&self) -> ProblemBuilder {
-        ProblemBuilder::from_problem(self.clone())
-    }
-
     /// The operation.
     pub fn kind(&self) -> Kind {
         self.kind

@@ -3,20 +3,14 @@
 //! It is for those who test a backend or build a new operation. Everyone else wants
 //! [`Fft`](crate::Fft).
 
-mod arguments;
-mod bounds;
-mod node;
-mod program;
 mod set;
-mod signature;
 
-pub use arguments::Arguments;
-pub(crate) use program::Program;
 pub(crate) use set::{PlanSet, option_methods, plan_methods};
-pub(crate) use signature::{Layout, Signature, Span};
 
 use crate::backend::{PlanInfo, PlanOptions};
 use crate::problem::Problem;
+pub use crate::program::Arguments;
+use crate::program::Program;
 use crate::{FftBackend, Result};
 
 /// A plan for one [`Problem`]. If the backend declines the problem, the plan composes it from

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use super::{Arguments, Program};
 use crate::array::{Part, Place};
 use crate::backend::{Operands, PlanOptions, RawView};
 use crate::memory::check_queue;
+use crate::program::{Arguments, Program};
 use crate::staging::Staging;
 use crate::workspace::Scratch;
 use crate::{FftBackend, Result, Workspace};

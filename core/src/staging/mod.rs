@@ -22,7 +22,7 @@ use whole::Mirrors;
 use crate::array::{Array, Place};
 use crate::backend::PlanOptions;
 use crate::problem::{Kind, Problem};
-use crate::raw::{Arguments, Program};
+use crate::program::{Arguments, Program};
 use crate::workspace::Scratch;
 use crate::{Error, FftBackend, Result};
 

@@ -8,7 +8,7 @@ use crate::Result;
 
 /// One dimension of runs. Distances are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Step {
+struct Repeat {
     count: usize,
     host: usize,
     device: usize,
@@ -25,7 +25,7 @@ pub(super) struct Runs {
     /// The bytes on the device from the lowest run to the end of the highest.
     pub(super) span: usize,
     /// Innermost on the device first.
-    steps: Vec<Step>,
+    repeats: Vec<Repeat>,
 }
 
 impl Runs {
@@ -33,33 +33,33 @@ impl Runs {
     /// on the device, which have one sign.
     pub(super) fn new(element: usize, dims: impl Iterator<Item = (usize, isize, isize)>) -> Self {
         let mut runs =
-            Self { host: 0, device: 0, bytes: element, span: element, steps: Vec::new() };
+            Self { host: 0, device: 0, bytes: element, span: element, repeats: Vec::new() };
         for (count, host, device) in dims.filter(|dim| dim.0 > 1) {
             let [host, device] = [host, device].map(|stride| stride * element as isize);
             runs.host += (count as isize - 1) * host.min(0);
             runs.device += (count as isize - 1) * device.min(0);
             runs.span += (count - 1) * device.unsigned_abs();
-            runs.steps.push(Step {
+            runs.repeats.push(Repeat {
                 count,
                 host: host.unsigned_abs(),
                 device: device.unsigned_abs(),
             });
         }
-        runs.steps.sort_by_key(|step| step.device);
+        runs.repeats.sort_by_key(|repeat| repeat.device);
         // Runs that touch or overlap, as the frames of a signal do, join up.
-        while let Some(&Step { count, host, device }) = runs.steps.first()
+        while let Some(&Repeat { count, host, device }) = runs.repeats.first()
             && host == device
             && device <= runs.bytes
         {
             runs.bytes += (count - 1) * device;
-            runs.steps.remove(0);
+            runs.repeats.remove(0);
         }
         runs
     }
 
     /// Whether there is one run, or each has at least `bytes`.
     pub(super) fn are_long(&self, bytes: usize) -> bool {
-        self.steps.is_empty() || self.bytes >= bytes
+        self.repeats.is_empty() || self.bytes >= bytes
     }
 
     /// Calls `each` with the host offset and the device range of every run that meets `window`,
@@ -69,13 +69,13 @@ impl Runs {
         window: &Range<usize>,
         mut each: impl FnMut(usize, Range<usize>) -> Result<()>,
     ) -> Result<()> {
-        walk(&self.steps, self.span, [0, 0], window, &mut each)
+        walk(&self.repeats, self.span, [0, 0], window, &mut each)
     }
 }
 
 /// Visits a block that covers `span` bytes of the device and meets the window.
 fn walk(
-    steps: &[Step],
+    repeats: &[Repeat],
     span: usize,
     [host, device]: [usize; 2],
     window: &Range<usize>,
@@ -85,11 +85,11 @@ fn walk(
         let start = device.max(window.start);
         each(host + (start - device), start..window.end.min(device + bytes))
     };
-    let Some((step, inner)) = steps.split_last() else { return run([host, device], span) };
-    let span = span - (step.count - 1) * step.device;
-    let first = (window.start + 1).saturating_sub(device + span).div_ceil(step.device);
-    let end = step.count.min((window.end - device).div_ceil(step.device));
-    let mut starts = (first..end).map(|i| [host + i * step.host, device + i * step.device]);
+    let Some((repeat, inner)) = repeats.split_last() else { return run([host, device], span) };
+    let span = span - (repeat.count - 1) * repeat.device;
+    let first = (window.start + 1).saturating_sub(device + span).div_ceil(repeat.device);
+    let end = repeat.count.min((window.end - device).div_ceil(repeat.device));
+    let mut starts = (first..end).map(|i| [host + i * repeat.host, device + i * repeat.device]);
     if inner.is_empty() {
         return starts.try_for_each(|start| run(start, span));
     }

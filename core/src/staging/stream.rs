@@ -9,7 +9,7 @@ use crate::array::{Array, Part, Place};
 use crate::backend::{Operands, PlanOptions, RawView};
 use crate::memory::{Growing, zeroed_vec};
 use crate::problem::Problem;
-use crate::raw::{Arguments, Layout, Program, Signature};
+use crate::program::{Arguments, Layout, Program, Signature};
 use crate::{FftBackend, Result};
 
 /// A window each way.
@@ -23,7 +23,8 @@ pub(super) struct Lane<B: FftBackend> {
     pub(super) memory: Growing<B>,
 }
 
-struct Pass<B: FftBackend> {
+/// One trip of the data through the device, a tile at a time.
+struct TiledPass<B: FftBackend> {
     tiling: Tiling,
     stores: [Store; 2],
     /// The plan for a tile on the plan's own queue, and its clone for each lane.
@@ -33,7 +34,7 @@ struct Pass<B: FftBackend> {
 
 /// How one problem is streamed.
 pub(super) struct Stream<B: FftBackend> {
-    passes: Vec<Pass<B>>,
+    passes: Vec<TiledPass<B>>,
     lanes: usize,
     lane_bytes: usize,
 }
@@ -103,7 +104,7 @@ impl<B: FftBackend> Stream<B> {
             let original = Program::new(device, &tiling.problem, options)?;
             lane_bytes = lane_bytes.max(tiling.bytes.saturating_add(original.info.workspace_bytes));
             tiles = tiles.max(tiling.count());
-            passes.push(Pass { tiling, stores, original, programs: Vec::new() });
+            passes.push(TiledPass { tiling, stores, original, programs: Vec::new() });
         }
         // Other queues will read the tables that this one has been given.
         device.synchronize()?;
@@ -118,7 +119,7 @@ impl<B: FftBackend> Stream<B> {
 
     /// One line for each pass.
     pub(super) fn explain(&self) -> impl Iterator<Item = String> {
-        self.passes.iter().map(|Pass { tiling, .. }| {
+        self.passes.iter().map(|TiledPass { tiling, .. }| {
             format!("{} tiles of {} on {} queues", tiling.count(), tiling.problem, self.lanes)
         })
     }
@@ -179,11 +180,11 @@ impl<B: FftBackend> Stream<B> {
             _ => origins(&call.output, &signature.output),
         };
 
-        let work = |pass: &Pass<B>| pass.tiling.count() * pass.tiling.bytes;
+        let work = |pass: &TiledPass<B>| pass.tiling.count() * pass.tiling.bytes;
         let total = self.passes.iter().map(work).sum();
         let (meter, lane_bytes) = (Meter::new(callback, total), self.lane_bytes);
         bounces.resize_with(bounces.len().max(self.lanes), Bounce::default);
-        for Pass { tiling, stores, programs, .. } in &mut self.passes {
+        for TiledPass { tiling, stores, programs, .. } in &mut self.passes {
             let hosts = [planes(stores[0]), planes(stores[1]), factor.clone()];
             let tiles = Tiles { tiling, hosts, large: total >= LARGE_BYTES };
             let mut workers = Vec::new();

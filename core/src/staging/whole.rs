@@ -11,7 +11,7 @@ use super::transfer::{self, Bounce, Direction, Host, LARGE_BYTES, Transfer};
 use crate::array::{Part, Place};
 use crate::backend::{Operands, RawView};
 use crate::memory::Growing;
-use crate::raw::{Arguments, Layout, Program, Signature};
+use crate::program::{Arguments, Layout, Program, Signature};
 use crate::workspace::Scratch;
 use crate::{FftBackend, Result};
 

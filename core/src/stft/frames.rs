@@ -6,12 +6,22 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use super::Stft;
 use crate::compose::{Composition, Location, packed_strides};
 use crate::problem::{Dim, Domain, Op, Problem};
-use crate::raw::Signature;
+use crate::program::Signature;
 use crate::shape::{element_count, resolve_axes};
 use crate::{Error, Precision, Result};
+
+/// The frames as the caller described them.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Framing {
+    pub(super) shape: Vec<usize>,
+    pub(super) frame: usize,
+    pub(super) hop: usize,
+    pub(super) axis: isize,
+    pub(super) window: Option<Vec<f64>>,
+    pub(super) centered: bool,
+}
 
 /// A dimension of the signal other than time.
 #[derive(Clone, Copy, Debug)]
@@ -43,10 +53,10 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub(super) fn new(stft: &Stft, precision: Precision, domain: Domain) -> Result<Self> {
-        let &Stft { ref shape, frame, hop, centered, .. } = stft;
+    pub(super) fn new(framing: &Framing, precision: Precision, domain: Domain) -> Result<Self> {
+        let &Framing { ref shape, frame, hop, centered, .. } = framing;
         element_count(shape)?;
-        let axis = resolve_axes(Some(&[stft.axis]), shape.len())?[0];
+        let axis = resolve_axes(Some(&[framing.axis]), shape.len())?[0];
         let (samples, pad) = (shape[axis], if centered { frame / 2 } else { 0 });
         let invalid = |message| Err(Error::Invalid(message));
         if frame == 0 || hop == 0 {
@@ -61,7 +71,7 @@ impl Frames {
                 "{frames} of {frame} need a signal of at least {least} samples, not {samples}"
             ));
         }
-        if let Some(window) = &stft.window {
+        if let Some(window) = &framing.window {
             if window.is_empty() || window.len() > frame {
                 return invalid(format!(
                     "a window of {} weights does not fit frames of {frame}",
@@ -96,7 +106,7 @@ impl Frames {
             pad,
             count,
             bins,
-            window: stft.window.clone(),
+            window: framing.window.clone(),
             spectrum_shape,
         })
     }

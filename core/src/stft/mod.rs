@@ -5,11 +5,12 @@ mod overlap_add;
 
 use std::marker::PhantomData;
 
-use frames::Frames;
+use frames::{Frames, Framing};
 
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
-use crate::raw::{Arguments, PlanSet, Program, plan_methods};
+use crate::program::{Arguments, Program};
+use crate::raw::{PlanSet, plan_methods};
 use crate::{Call, Complex, Element, Error, FftBackend, Input, Output, Real, Result};
 
 /// Describes a short-time Fourier transform, and plans it.
@@ -20,12 +21,7 @@ use crate::{Call, Complex, Element, Error, FftBackend, Input, Output, Real, Resu
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Stft {
-    shape: Vec<usize>,
-    frame: usize,
-    hop: usize,
-    axis: isize,
-    window: Option<Vec<f64>>,
-    centered: bool,
+    framing: Framing,
     options: PlanOptions,
     calls: Vec<Call>,
 }
@@ -34,34 +30,28 @@ impl Stft {
     /// Centred frames of `frame` samples, `hop` apart along the last axis of a signal of this shape,
     /// under a periodic Hann window.
     pub fn new(shape: impl AsRef<[usize]>, frame: usize, hop: usize) -> Self {
-        Self {
-            shape: shape.as_ref().to_vec(),
-            frame,
-            hop,
-            axis: -1,
-            window: None,
-            centered: true,
-            options: PlanOptions::default(),
-            calls: vec![Call::FORWARD_INTO],
-        }
+        let shape = shape.as_ref().to_vec();
+        let framing = Framing { shape, frame, hop, axis: -1, window: None, centered: true };
+        Self { framing, options: PlanOptions::default(), calls: vec![Call::FORWARD_INTO] }
     }
 
     /// Sets the axis of time; a negative one counts from the end.
     pub fn axis(mut self, axis: isize) -> Self {
-        self.axis = axis;
+        self.framing.axis = axis;
         self
     }
 
     /// Sets the window. One shorter than a frame lies in its middle, between zeros.
     pub fn window<T: Real>(mut self, window: impl AsRef<[T]>) -> Self {
-        self.window = Some(window.as_ref().iter().map(|weight| weight.into_f64()).collect());
+        self.framing.window =
+            Some(window.as_ref().iter().map(|weight| weight.into_f64()).collect());
         self
     }
 
     /// Sets whether frame `t` is centred on sample `t * hop`, with the signal reflected about its
     /// ends for half a frame, or starts there, with only the frames that fit.
     pub fn centered(mut self, centered: bool) -> Self {
-        self.centered = centered;
+        self.framing.centered = centered;
         self
     }
 
@@ -79,7 +69,7 @@ impl Stft {
     /// # Errors
     /// As for [`Fft`](crate::Fft#errors).
     pub fn plan<E: Element, B: FftBackend>(&self, device: &B) -> Result<StftPlan<E, B>> {
-        let frames = Frames::new(self, E::Real::PRECISION, Domain::of::<E>())?;
+        let frames = Frames::new(&self.framing, E::Real::PRECISION, Domain::of::<E>())?;
         let mut plan =
             StftPlan { set: PlanSet::new(device, &self.options), frames, element: PhantomData };
         self.calls.iter().try_for_each(|&call| plan.prepare(call))?;

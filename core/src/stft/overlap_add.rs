@@ -8,7 +8,7 @@ use super::frames::Frames;
 use crate::compose::{Composition, Location};
 use crate::memory::zeroed_vec;
 use crate::problem::{Dim, Domain, Kind, Op, Pointwise, Problem};
-use crate::raw::Signature;
+use crate::program::Signature;
 use crate::shape::element_count;
 use crate::{DeviceInfo, Error, Result};
 

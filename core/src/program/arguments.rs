@@ -6,7 +6,7 @@ use crate::array::Array;
 use crate::problem::Placement;
 use crate::{Complex64, Element, FftBackend, Input, Output};
 
-/// The arrays of one run of a [`RawPlan`](super::RawPlan).
+/// The arrays of one run of a [`RawPlan`](crate::raw::RawPlan).
 ///
 /// An array starts at the lowest element that the problem's strides reach, and may go on past the
 /// highest. Its precision must be the problem's; a real array may stand for interleaved complex

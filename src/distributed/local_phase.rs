@@ -1,4 +1,4 @@
-//! One stage on one rank: for each slice, fetch it if it is elsewhere, transform it on the device,
+//! One phase on one rank: for each slice, fetch it if it is elsewhere, transform it on the device,
 //! and send it on if it belongs elsewhere.
 //!
 //! Every rank takes part in every exchange, even with nothing of its own and even after its device
@@ -12,12 +12,12 @@ use crossfft_core::{Complex, FftBackend, Precision, Real, Result};
 use super::block::{Block, Layout};
 use super::exchange::Exchange;
 use super::ranks::Transport;
-use super::route::Stage;
+use super::route::Phase;
 
 /// A slice is never cut thinner than this for memory's sake, nor for a message's.
 const SMALL_BYTES: usize = 256 << 10;
 
-/// What the passes of one direction share.
+/// What the phases of one direction share.
 pub(super) struct Context<'a, B> {
     pub net: &'a dyn Transport,
     pub device: &'a B,
@@ -38,7 +38,7 @@ struct Round {
     work: Option<(usize, usize, usize)>,
 }
 
-pub(super) struct Pass<B: FftBackend> {
+pub(super) struct LocalPhase<B: FftBackend> {
     /// For a whole slice, and for the last if that is thinner.
     pub plans: Vec<RawPlan<B>>,
     rounds: Vec<Round>,
@@ -46,46 +46,46 @@ pub(super) struct Pass<B: FftBackend> {
     room: [usize; 3],
 }
 
-impl<B: FftBackend> Pass<B> {
-    pub fn new(context: &Context<'_, B>, stage: &Stage, in_place: bool) -> Result<Self> {
-        let (net, axis) = (context.net, stage.sliced_axis());
-        let (fetches, sends) = (!stage.from.matches(&stage.at), !stage.to.matches(&stage.at));
-        let longest = stage.at.block(0).shape()[axis];
+impl<B: FftBackend> LocalPhase<B> {
+    pub fn new(context: &Context<'_, B>, phase: &Phase, in_place: bool) -> Result<Self> {
+        let (net, axis) = (context.net, phase.sliced_axis());
+        let (fetches, sends) = (!phase.from.matches(&phase.at), !phase.to.matches(&phase.at));
+        let longest = phase.at.block(0).shape()[axis];
         let thickness =
-            if fetches || sends { thickness(context, &stage.at, axis) } else { longest };
-        let own = stage.at.block(net.rank());
+            if fetches || sends { thickness(context, &phase.at, axis) } else { longest };
+        let own = phase.at.block(net.rank());
 
-        let mut pass = Self { plans: Vec::new(), rounds: Vec::new(), room: [0; 3] };
+        let mut local = Self { plans: Vec::new(), rounds: Vec::new(), room: [0; 3] };
         for index in 0..longest.div_ceil(thickness) {
-            let slice_of = |rank: usize| stage.at.block(rank).slice(axis, thickness, index);
+            let slice_of = |rank: usize| phase.at.block(rank).slice(axis, thickness, index);
             let fetch =
-                fetches.then(|| Exchange::new(net, &|rank| stage.from.block(rank), &slice_of));
-            let send = sends.then(|| Exchange::new(net, &slice_of, &|rank| stage.to.block(rank)));
+                fetches.then(|| Exchange::new(net, &|rank| phase.from.block(rank), &slice_of));
+            let send = sends.then(|| Exchange::new(net, &slice_of, &|rank| phase.to.block(rank)));
             let slice = slice_of(net.rank());
             let spare = fetch.iter().chain(&send).map(Exchange::spare_len).max().unwrap_or(0);
             let needs =
                 [usize::from(fetches) * slice.len(), usize::from(sends) * slice.len(), spare];
-            pass.room = std::array::from_fn(|part| pass.room[part].max(needs[part]));
+            local.room = std::array::from_fn(|part| local.room[part].max(needs[part]));
             let homes = [fetches, sends].map(|moves| if moves { &slice } else { &own });
             let work = match slice.len() {
                 0 => None,
-                _ => Some(pass.plan_slice(context, stage, &slice, homes, in_place)?),
+                _ => Some(local.plan_slice(context, phase, &slice, homes, in_place)?),
             };
-            pass.rounds.push(Round { fetch, send, work });
+            local.rounds.push(Round { fetch, send, work });
         }
-        Ok(pass)
+        Ok(local)
     }
 
     /// Plans the transform of `slice` between the arrays of two boxes that hold it.
     fn plan_slice(
         &mut self,
         context: &Context<'_, B>,
-        stage: &Stage,
+        phase: &Phase,
         slice: &Block,
         homes: [&Block; 2],
         in_place: bool,
     ) -> Result<(usize, usize, usize)> {
-        let halved = context.halved.filter(|(axis, _)| stage.axes.contains(axis));
+        let halved = context.halved.filter(|(axis, _)| phase.axes.contains(axis));
         let kind = match (halved, context.inverse) {
             (None, false) => Kind::Forward,
             (None, true) => Kind::Inverse,
@@ -107,8 +107,8 @@ impl<B: FftBackend> Pass<B> {
             false => Placement::OutOfPlace,
         };
         let problem = Problem::builder(kind, context.precision)
-            .batch((0..3).filter(|axis| !stage.axes.contains(axis)).map(dim))
-            .axes(stage.axes.iter().copied().map(dim))
+            .batch((0..3).filter(|axis| !phase.axes.contains(axis)).map(dim))
+            .axes(phase.axes.iter().copied().map(dim))
             .scaling(context.scaling)
             .placement(placement)
             .build()?;

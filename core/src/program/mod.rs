@@ -1,7 +1,14 @@
 //! One operation ready to run: its plan on the device, and what it asks of its arguments.
 
-use super::node::Node;
-use super::{Signature, Span};
+mod arguments;
+mod bounds;
+mod node;
+mod signature;
+
+pub use arguments::Arguments;
+use node::Node;
+pub(crate) use signature::{Layout, Signature, Span};
+
 use crate::backend::{Operands, PlanInfo, PlanOptions};
 use crate::compose::Composition;
 use crate::problem::Problem;
@@ -31,7 +38,7 @@ impl<B: FftBackend> Program<B> {
         signature: Signature,
         options: &PlanOptions,
     ) -> Result<Self> {
-        super::bounds::check(&composition, &signature)?;
+        bounds::check(&composition, &signature)?;
         let node = Node::composed(device, composition, options)?;
         Ok(Self { info: node.info(device), node, signature, problem: None })
     }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::Arguments;
+use super::arguments::Arguments;
 use crate::array::{Array, Part, Place};
 use crate::memory::check_queue;
 use crate::problem::{Domain, Kind, Op, Placement, Pointwise, Problem};

@@ -3,7 +3,7 @@
 //! Steps run unchecked, so this is what makes a mistake in working them out an error at planning
 //! instead of a stray access.
 
-use super::{Layout, Signature};
+use super::signature::{Layout, Signature};
 use crate::compose::{Composition, Slot};
 use crate::{Error, Result};
 
