@@ -9,6 +9,7 @@ mod minimal_backend;
 #[cfg(feature = "ndarray")]
 mod ndarray_views;
 mod plans;
+mod sharing;
 
 use crossfft::{Complex64, Device};
 

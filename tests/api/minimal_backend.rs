@@ -1,6 +1,9 @@
 //! The least that an outsider's backend can be. It takes only basic problems and has memory of its
 //! own, so everything else in the suite goes through composition and staging.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crossfft::backend::{Operands, PlanInfo, PlanOptions, RawView};
 use crossfft::cpu::{Cpu, CpuMemory, CpuPlan};
 use crossfft::problem::Problem;
@@ -10,12 +13,17 @@ use crossfft_conformance::{Outcome, Suite, Tier, run_all};
 use crate::assert_fails;
 
 #[derive(Clone, Debug)]
-pub struct Minimal(Cpu, DeviceInfo);
+pub struct Minimal(Cpu, DeviceInfo, Arc<AtomicUsize>);
 
 impl Minimal {
     pub fn new() -> Self {
         let cpu = Cpu::with_threads(1).unwrap();
-        Self(cpu.clone(), cpu.info().clone())
+        Self(cpu.clone(), cpu.info().clone(), Arc::default())
+    }
+
+    /// The problems that it and its clones have been asked to plan.
+    pub fn planned(&self) -> usize {
+        self.2.load(Ordering::Relaxed)
     }
 }
 
@@ -26,6 +34,7 @@ impl FftBackend for Minimal {
     type Plan = CpuPlan;
 
     fn plan(&self, problem: &Problem, options: &PlanOptions) -> Result<CpuPlan> {
+        self.2.fetch_add(1, Ordering::Relaxed);
         match problem.is_basic() {
             true => self.0.plan(problem, options),
             false => Err(Error::Unsupported(format!("{problem} is not basic"))),

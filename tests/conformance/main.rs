@@ -13,6 +13,7 @@ use std::env;
 use std::process::ExitCode;
 
 use crossfft::backend::PlanOptions;
+use crossfft::cpu::{Cpu, InstructionSet};
 use crossfft::{Device, DeviceKind, Engine, Error, Fft};
 use crossfft_conformance::{Case, Outcome, Suite, Tier};
 use libtest_mimic::{Arguments, Completion, Trial};
@@ -66,7 +67,7 @@ fn on_device(
         let suite = Suite::new(device).options(options).tier(tier(backend, device)?);
         let cases = match env::var("CROSSFFT_REPLAY") {
             Ok(problem) => vec![suite.replay(&problem)?],
-            Err(_) => [suite.cases(), suite.against(&Suite::new(&Device::cpu()))].concat(),
+            Err(_) => [suite.cases(), suite.against(&counterpart(backend, engine)?)].concat(),
         };
         let wanted: Vec<_> = cases.into_iter().map(|case| trial(&prefix, case)).collect();
         if wanted.iter().all(|trial| arguments.is_filtered_out(trial)) {
@@ -80,6 +81,17 @@ fn on_device(
         }
     }
     Ok(trials)
+}
+
+/// What a device and engine must agree with: the CPU, and for the CPU itself, other code of its.
+fn counterpart(backend: &str, engine: Engine) -> crossfft::Result<Suite<Cpu>> {
+    if backend != "cpu" {
+        return Ok(Suite::new(&Cpu::new()));
+    }
+    let mut options = PlanOptions::default();
+    options.engine = if engine == Engine::Generated { Engine::Vendor } else { Engine::Generated };
+    let scalar = Cpu::with_threads(1)?.with_instruction_set(InstructionSet::Scalar)?;
+    Ok(Suite::new(&scalar).options(options))
 }
 
 fn tier(backend: &str, device: &Device) -> crossfft::Result<Tier> {

@@ -2,7 +2,7 @@
 
 use crossfft_core::{
     BlockConvolution, Buffer, Complex, Complex64, Convolution, ConvolutionMode, Element,
-    FftBackend, Real,
+    FftBackend, Precision, Real,
 };
 
 use super::failures::refused;
@@ -79,6 +79,7 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
             })
         });
     }
+    cases.check("convolve/blocks-through-a-long-average", Tier::Standard, long_average);
     cases.check("convolve/a-given-spectrum", Tier::Standard, given_spectrum);
     cases.check("convolve/refusals", Tier::Standard, refusals);
 }
@@ -276,6 +277,31 @@ fn stream<E: Element, B: FftBackend>(target: &Target<B>, spec: &Spec) -> Checked
         expected.extend(part(number, &shape, &long.output_shape()).iter().map(|&at| full[at]));
     }
     within("the stream", &actual, &expected, fourier_bound(E::Real::PRECISION, &[2 * block]), size)
+}
+
+/// Every partition of a moving average adds the same to a steady signal's sum, so that the
+/// roundings of one long sum would all lean one way.
+fn long_average<B: FftBackend>(target: &Target<B>) -> Checked {
+    const BLOCK: usize = 64;
+    const TAPS: usize = 144_000;
+    let (level, tap, device) = (0.7f32, 1.0 / TAPS as f32, &target.backend);
+    let builder = BlockConvolution::new([BLOCK], [TAPS]).engine(target.options.engine);
+    let mut convolver = builder.plan::<f32, B>(device)?;
+    convolver.set_filter(&vec![tap; TAPS])?;
+    let (input, mut output) =
+        (Buffer::from_slice(device, &[level; BLOCK])?, poisoned(device, BLOCK)?);
+    let (bound, mut worst) = (fourier_bound(Precision::Single, &[2 * BLOCK]), 0.0f64);
+    for number in 0..TAPS / BLOCK + 2 {
+        convolver.apply_into(&input, &mut output)?;
+        if number % 50 == 1 {
+            let sum =
+                |at| f64::from(level) * f64::from(tap) * TAPS.min(number * BLOCK + at + 1) as f64;
+            let expected: Vec<_> = (0..BLOCK).map(|at| sum(at).into()).collect();
+            let what = format!("block {number}");
+            worst = worst.max(within(&what, &output.to_vec()?, &expected, bound, 0.0)?);
+        }
+    }
+    Ok(worst)
 }
 
 /// The spectrum of a delay must delay, and in a correlation advance.

@@ -18,6 +18,7 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     add("inverse-real-2x2-keeps-its-spectrum", Tier::Smoke, inverse_real_2x2);
     add("imaginary-spectrum", Tier::Smoke, imaginary_spectrum);
     add("empty-batch", Tier::Smoke, empty_batch);
+    add("an-empty-axis-that-is-padded", Tier::Standard, empty_axis);
     add("length-one", Tier::Smoke, length_one);
     add("axes-in-reverse", Tier::Smoke, axes_in_reverse);
     add("halved-axis-is-the-last-listed", Tier::Standard, halved_axis);
@@ -134,6 +135,25 @@ fn empty_batch<B: FftBackend>(target: &Target<B>) -> Checked {
         &mut Buffer::zeros(&target.backend, 0)?,
     )?;
     plan.inverse_into(&[Complex32::ZERO; 0], &mut [0.0; 0])?;
+    Ok(0.0)
+}
+
+fn empty_axis<B: FftBackend>(target: &Target<B>) -> Checked {
+    let (device, nan) = (&target.backend, Complex32::from(f32::NAN));
+    let mut plan = target.real(&[3, 0]).lengths([8]).plan::<f32, B>(device)?;
+    ensure!(plan.spectrum_shape() == [3, 5], "the shape is {:?}", plan.spectrum_shape());
+    let (mut spectrum, mut parts) = ([nan; 15], ([f32::NAN; 15], [f32::NAN; 15]));
+    plan.forward_into(&[0.0; 0], &mut spectrum)?;
+    plan.forward_into(&Buffer::zeros(device, 0)?, &mut parts)?;
+    ensure!(spectrum == [Complex32::ZERO; 15], "the spectrum is {spectrum:?}");
+    ensure!(parts == ([0.0; 15], [0.0; 15]), "the split spectrum is {parts:?}");
+    ensure!(plan.forward_into(&[0.0], &mut spectrum).is_err(), "a signal too long was accepted");
+
+    // An empty spectrum, into every second element of a signal that is longer than the transform.
+    let fft = target.complex(&[3]).lengths([2]).signal_strides([-2]).spectrum_shape([0]);
+    let mut signal = [Complex32::ONE; 5];
+    fft.plan::<f32, B>(device)?.inverse_into(&[nan; 0], &mut signal)?;
+    ensure!(signal[..] == complex(&[1.0, 1.0, 0.0, 1.0, 0.0]), "the signal is {signal:?}");
     Ok(0.0)
 }
 

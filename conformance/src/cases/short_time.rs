@@ -1,12 +1,16 @@
 //! The STFT and its inverse, against direct sums in double-double arithmetic.
 
-use crossfft_core::{Buffer, Call, Complex, Complex64, Element, Error, FftBackend, Real, Stft};
+use std::f64::consts::PI;
 
-use super::Cases;
+use crossfft_core::{
+    Buffer, Call, Complex, Complex64, Element, Error, FftBackend, Precision, Real, Stft,
+};
+
 use super::failures::refused;
+use super::{Cases, widen};
 use crate::Tier;
 use crate::checks::direct::{ELEMENTS, indices, poisoned, position, seeded, with_element, within};
-use crate::checks::{Checked, ensure};
+use crate::checks::{Checked, Stop, ensure};
 use crate::oracle::{Exact, Roots, Wide, fourier_bound, root};
 use crate::random::Random;
 use crate::target::Target;
@@ -39,6 +43,7 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
         (Tier::Standard, spec("f64", &[2, 300, 3], 1, 45, 15, false, Some(45))),
         (Tier::Standard, spec("complex-f32", &[500], 0, 64, 16, true, Some(49))),
         (Tier::Standard, spec("f32", &[20], 0, 34, 5, true, None)),
+        (Tier::Standard, spec("f32", &[2, 90], 1, 16, 4, false, None)),
         (Tier::Standard, spec("f32", &[0, 50], 1, 8, 2, true, None)),
     ];
     for (tier, spec) in chosen {
@@ -56,6 +61,8 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
             })
         });
     }
+    cases.check("stft/ends-that-the-window-barely-weighs", Tier::Standard, faint_ends);
+    cases.check("stft/a-steady-signal-with-a-hop-of-one", Tier::Standard, steady_signal);
     cases.check("stft/refusals", Tier::Standard, refusals);
 }
 
@@ -125,16 +132,21 @@ impl Spec {
     }
 
     /// The least-squares signal of any spectrum, and how much each sample magnifies the error in
-    /// its frames; or `None` if a sample has no weight.
+    /// its frames; or `None` if there is a gap.
     fn inverse(&self, spectrum: &[Complex64], complex: bool) -> Option<Vec<(Complex64, f64)>> {
         let (n, shape) = (self.frame, self.spectrum_shape(complex));
         let (roots, window) = (Roots::new(n), self.windows().1);
         let (frames, bins) = (shape[shape.len() - 2], shape[shape.len() - 1]);
+        let has_weight = |sample: &usize| {
+            let weight = |t| window.get((sample + self.pad()).checked_sub(t * self.hop)?);
+            (0..frames).filter_map(weight).any(|&weight| weight != 0.0)
+        };
+        let weighed: Vec<_> = (0..self.shape[self.axis]).filter(has_weight).collect();
+        if weighed.last()? - weighed.first()? >= weighed.len() {
+            return None;
+        }
         let sample = |mut index: Vec<usize>| {
             let place = index.remove(self.axis) + self.pad();
-            if place >= (frames - 1) * self.hop + n {
-                return Some((Complex64::ZERO, 0.0));
-            }
             let (mut sum, mut envelope) = (Exact::default(), Wide::default());
             for t in (0..frames).filter(|t| (t * self.hop..t * self.hop + n).contains(&place)) {
                 let (j, row) =
@@ -149,11 +161,14 @@ impl Spec {
             let envelope = envelope.rounded();
             let [re, im] =
                 [sum.re, sum.im].map(|part| part.over(envelope).over(n as f64).rounded());
-            (envelope > 0.0).then(|| {
-                (Complex64::new(re, if complex { im } else { 0.0 }), envelope.sqrt().recip())
-            })
+            match envelope > 0.0 {
+                true => {
+                    (Complex64::new(re, if complex { im } else { 0.0 }), envelope.sqrt().recip())
+                }
+                false => (Complex64::ZERO, 0.0),
+            }
         };
-        indices(&self.shape).map(sample).collect()
+        Some(indices(&self.shape).map(sample).collect())
     }
 }
 
@@ -197,9 +212,55 @@ fn both_ways<E: Element, B: FftBackend>(target: &Target<B>, spec: &Spec) -> Chec
     Ok(forward.max(within("the inverse", &result.to_vec()?, &expected, bound, size)?))
 }
 
+/// The signal after a transform and its inverse, under a centred Hann window.
+fn round_trip<B: FftBackend>(
+    target: &Target<B>,
+    signal: &[f32],
+    frame: usize,
+    hop: usize,
+) -> Result<Vec<f32>, Stop> {
+    let stft = Stft::new([signal.len()], frame, hop).engine(target.options.engine);
+    let mut plan = stft.plan::<f32, B>(&target.backend)?;
+    let mut spectrum = Buffer::zeros(&target.backend, plan.spectrum_len())?;
+    let mut again = vec![f32::NAN; signal.len()];
+    plan.forward_into(signal, &mut spectrum)?;
+    plan.inverse_into(&spectrum, &mut again)?;
+    Ok(again)
+}
+
+/// The last frame's tail reaches the end of the signal, or stops short of it.
+fn faint_ends<B: FftBackend>(target: &Target<B>) -> Checked {
+    let mut worst = 0.0f64;
+    for (len, frame, hop) in [(16_383, 4096, 2048), (4096, 2048, 1536), (4500, 2048, 1536)] {
+        let (signal, x) = seeded::<f32>(&mut Random::new(len as u64), len);
+        let again = round_trip(target, &signal, frame, hop)?;
+        let last_centre = len / hop * hop;
+        let end = len.min(last_centre + frame / 2);
+        ensure!(again[end..].iter().all(|&x| x == 0.0), "the samples from {end} are not zero");
+        // Past the last centre one frame is left, whose error is divided by its weight.
+        let weight =
+            |at: usize| (PI * at.saturating_sub(last_centre) as f64 / frame as f64).cos().powi(2);
+        let weighed: Vec<_> = (0..end).map(|at| f64::from(again[at]) * weight(at)).collect();
+        let expected: Vec<_> = (0..end).map(|at| x[at] * weight(at)).collect();
+        // Two transforms, and an envelope that falls to a twentieth.
+        let bound = 4.0 * fourier_bound(Precision::Single, &[frame]);
+        worst = worst.max(within("the signal", &weighed, &expected, bound, 0.0)?);
+        let last = (again[end - 1] - signal[end - 1]).abs();
+        ensure!(last < 0.2, "the last sample with a weight is {last} off");
+    }
+    Ok(worst)
+}
+
+/// Each sample is the sum of a thousand frames, whose roundings must not pile up.
+fn steady_signal<B: FftBackend>(target: &Target<B>) -> Checked {
+    let (signal, frame) = ([0.7f32; 600], 1024);
+    let bound = fourier_bound(Precision::Single, &[frame]);
+    within("the signal", &round_trip(target, &signal, frame, 1)?, &widen(&signal), bound, 0.0)
+}
+
 fn refusals<B: FftBackend>(target: &Target<B>) -> Checked {
     let invertible = |stft: Stft| stft.prepare([Call::INVERSE_INTO]);
-    let wrong: [(_, _, &[&str]); 9] = [
+    let wrong: [(_, _, &[&str]); 10] = [
         ("a hop of zero", Stft::new([100], 16, 0), &["hop 0"]),
         ("a signal too short to reflect", Stft::new([8], 16, 4), &["9 samples", "8"]),
         ("a signal shorter than a frame", Stft::new([15], 16, 4).centered(false), &["16", "15"]),
@@ -207,15 +268,16 @@ fn refusals<B: FftBackend>(target: &Target<B>) -> Checked {
         ("a long window", Stft::new([100], 16, 4).window([1.0; 17]), &["17", "16"]),
         ("a window with a NaN", Stft::new([100], 16, 4).window([1.0, f32::NAN]), &["NaN"]),
         ("a call in place", Stft::new([100], 16, 4).prepare([Call::FORWARD]), &["out of place"]),
+        ("a window that reaches zero", invertible(Stft::new([100], 16, 16)), &["zero", "sample 8"]),
         (
             "gaps between frames",
-            invertible(Stft::new([100], 16, 16)),
-            &["cannot be inverted", "16"],
+            invertible(Stft::new([100], 16, 20).window([1.0; 16])),
+            &["sample 8 lies between two frames"],
         ),
         (
-            "a first sample of no weight",
-            invertible(Stft::new([100], 16, 4).centered(false)),
-            &["sample 0"],
+            "a window of zeros",
+            invertible(Stft::new([100], 16, 4).window([0.0; 16])),
+            &["no sample"],
         ),
     ];
     for (what, builder, values) in wrong {

@@ -6,9 +6,11 @@
 mod composition;
 mod convolve;
 mod sides;
+mod sum;
 mod trig;
 
 pub(crate) use composition::{Composition, Location, Slot, Step, packed_like, packed_strides};
+pub(crate) use sum::SumOfProducts;
 
 use crate::Result;
 use crate::problem::{Kind, Problem};

@@ -6,11 +6,11 @@
 //!
 //! The last `P` of the `X` lie in a ring, `X[t]` in slot `t mod P`. The `H` are stored twice in a
 //! row, so whichever slot is newest, their partners are `P` neighbours read backward, and the whole
-//! sum is one product whose factor starts at a different place for each block.
+//! is one sum of products whose factor starts at a different place for each block.
 
 use super::shapes::{Packed, Shapes};
-use crate::compose::{Composition, Location};
-use crate::problem::{Dim, Domain, Kind, Op, Placement, Pointwise, Problem, Scaling};
+use crate::compose::{Composition, Location, SumOfProducts};
+use crate::problem::{Dim, Domain, Op, Placement, Problem, Scaling};
 use crate::program::{Layout, Signature};
 use crate::shape::element_count;
 use crate::{Precision, Result};
@@ -124,18 +124,16 @@ impl Partitions {
                 channels.each_ref().map(|array| array.batch_stride(index) * bins);
             Dim::new(output.shape[index], signal, sum).with_factor_stride(filter)
         };
-        let multiply = Pointwise::new(Op::Multiply, Domain::Complex, Domain::Complex);
-        let product = Problem::builder(Kind::Pointwise(multiply), *precision)
-            .batch(
-                self.shapes
-                    .others()
-                    .map(channel)
-                    .chain([Dim::new(self.bins, 1, 1).with_factor_stride(1)]),
-            )
-            .axes([Dim::new(*count, slot, 0).with_factor_stride(-partition)]);
-        let partner_of_first =
-            Location::FACTOR.moved((*count as isize - 1) * partition, Domain::Complex);
-        steps.push(product.build()?, Location::INPUT, sum).factor(partner_of_first);
+        let along_bins = Dim::new(self.bins, 1, 1).with_factor_stride(1);
+        let products = SumOfProducts {
+            domain: Domain::Complex,
+            factor_domain: Domain::Complex,
+            batch: self.shapes.others().map(channel).chain([along_bins]).collect(),
+            terms: Dim::new(*count, slot, 0).with_factor_stride(-partition),
+            input: Location::INPUT,
+            factor: Location::FACTOR.moved((*count as isize - 1) * partition, Domain::Complex),
+        };
+        products.write(&mut steps, sum)?;
 
         let swapped = |dim: Dim| Dim { input: dim.output, output: dim.input, ..dim };
         let inverse = Problem::builder(domain.transforms()[1], *precision)

@@ -5,6 +5,8 @@ use std::iter::zip;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Call;
+use super::empty::padded_from_nothing;
+use crate::backend::PlanOptions;
 use crate::compose::packed_strides;
 use crate::problem::{Dim, Kind, Placement, Problem, Side};
 use crate::program::{Arguments, Program, Span};
@@ -69,7 +71,8 @@ impl Storage {
     /// How a dimension with this period is stored. Cropping about the centre moves the origin.
     fn side(&self, index: usize, period: usize, centered: bool, span: &mut Span) -> Side {
         let (stored, stride) = (self.shape[index], self.strides[index]);
-        let extent = stored.min(period);
+        // A problem stores something of each axis; `padded_from_nothing` deals with an empty one.
+        let extent = stored.max(1).min(period);
         if !centered || span.len == 0 {
             return Side { stride, start: 0, extent };
         }
@@ -131,11 +134,8 @@ impl Geometry {
                  the axes {axes:?}"
             ));
         }
-        if let Some(axis) = axes.iter().find(|&&a| [shape[a], logical[a], bins[a]].contains(&0)) {
-            return invalid(format!(
-                "axis {axis} has length 0: the signal's shape is {shape:?}, the spectrum's {bins:?} \
-                 and the lengths {lengths:?}"
-            ));
+        if let Some(&axis) = axes.iter().find(|&&axis| logical[axis] == 0) {
+            return Err(empty_axis(axis, shape, bins, &lengths));
         }
         if *centered && description.trig.is_some() {
             return invalid("a cosine or sine transform cannot be centred".into());
@@ -268,12 +268,31 @@ impl Geometry {
 
     #[inline(always)]
     pub(crate) fn prepare<B: FftBackend>(&self, set: &mut PlanSet<B>, call: Call) -> Result<()> {
-        set.prepare(call.slot(), |device, options| {
-            let (problem, [input, output]) = self.problem(call)?;
-            let mut program = Program::new(device, &problem, options)?.with_spans(input, output)?;
-            program.signature.placement = call.placement;
-            Ok(program)
-        })
+        set.prepare(call.slot(), |device, options| self.program(device, call, options))
+    }
+
+    fn program<B: FftBackend>(
+        &self,
+        device: &B,
+        call: Call,
+        options: &PlanOptions,
+    ) -> Result<Program<B>> {
+        // An empty axis can be padded, but no result is cropped to nothing.
+        let written = if call.inverse { &self.signal } else { &self.spectrum };
+        if let Some(&axis) = self.axes.iter().find(|&&axis| written.shape[axis] == 0) {
+            return Err(empty_axis(axis, &self.signal.shape, &self.spectrum.shape, &self.lengths));
+        }
+        let (problem, [input, output]) = self.problem(call)?;
+        let program = match input.len == 0 && !problem.is_empty() {
+            true => {
+                let (steps, signature) = padded_from_nothing(&problem)?;
+                Program::composed(device, steps, signature, options)?
+            }
+            false => Program::new(device, &problem, options)?,
+        };
+        let mut program = program.with_spans(input, output)?;
+        program.signature.placement = call.placement;
+        Ok(program)
     }
 
     /// Runs the call that the arguments make, planning it first if need be.
@@ -288,6 +307,13 @@ impl Geometry {
         self.prepare(set, call)?;
         set.run_inlined(call.slot(), arguments)
     }
+}
+
+fn empty_axis(axis: usize, signal: &[usize], spectrum: &[usize], lengths: &[usize]) -> Error {
+    Error::Invalid(format!(
+        "axis {axis} has length 0: the signal's shape is {signal:?}, the spectrum's {spectrum:?} and \
+         the lengths {lengths:?}"
+    ))
 }
 
 impl fmt::Debug for Geometry {

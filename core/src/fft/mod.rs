@@ -3,6 +3,7 @@
 mod builder;
 mod cache;
 mod call;
+mod empty;
 mod geometry;
 mod plan;
 mod trig;

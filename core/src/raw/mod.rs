@@ -3,6 +3,7 @@
 //! It is for those who test a backend or build a new operation. Everyone else wants
 //! [`Fft`](crate::Fft).
 
+mod family;
 mod set;
 
 pub(crate) use set::{PlanSet, option_methods, plan_methods};

@@ -1,7 +1,9 @@
 //! What every plan is made of: numbered programs that share one device and its scratch memory.
 
 use std::fmt::{self, Write};
+use std::sync::{Arc, OnceLock};
 
+use super::family::Family;
 use crate::array::{Part, Place};
 use crate::backend::{Operands, PlanOptions, RawView};
 use crate::memory::check_queue;
@@ -13,6 +15,8 @@ use crate::{FftBackend, Result, Workspace};
 /// The variants of one plan, such as its two directions, each built when it is first needed.
 pub(crate) struct PlanSet<B: FftBackend> {
     programs: Vec<Option<Program<B>>>,
+    /// Empty until the set is first cloned.
+    family: OnceLock<Arc<Family<B>>>,
     scratch: Scratch<B>,
     pub(crate) staging: Staging<B>,
     pub(crate) options: PlanOptions,
@@ -23,6 +27,7 @@ impl<B: FftBackend> PlanSet<B> {
     pub(crate) fn new(device: &B, options: &PlanOptions) -> Self {
         Self {
             programs: Vec::new(),
+            family: OnceLock::new(),
             scratch: Scratch::default(),
             staging: Staging::default(),
             options: options.clone(),
@@ -37,10 +42,24 @@ impl<B: FftBackend> PlanSet<B> {
         slot: usize,
         build: impl FnOnce(&B, &PlanOptions) -> Result<Program<B>>,
     ) -> Result<()> {
-        if self.program(slot).is_some() { Ok(()) } else { self.replace(slot, build) }
+        if self.program(slot).is_some() { Ok(()) } else { self.share(slot, build) }
     }
 
-    /// Builds the program numbered `slot`.
+    /// Takes the program numbered `slot` from a clone that has built it, or builds it for them all.
+    #[cold]
+    fn share(
+        &mut self,
+        slot: usize,
+        build: impl FnOnce(&B, &PlanOptions) -> Result<Program<B>>,
+    ) -> Result<()> {
+        let family = self.family.get().cloned();
+        self.replace(slot, |device, options| match family {
+            Some(family) => family.program(device, slot, || build(device, options)),
+            None => build(device, options),
+        })
+    }
+
+    /// Builds the program numbered `slot`, for this set alone.
     #[cold]
     pub(crate) fn replace(
         &mut self,
@@ -102,7 +121,7 @@ impl<B: FftBackend> PlanSet<B> {
     /// Checks the arguments and runs the program numbered `slot`, which must be prepared.
     #[inline(never)]
     pub(crate) fn run(&mut self, slot: usize, call: &Arguments<'_, B>) -> Result<()> {
-        let Self { programs, scratch, staging, device, options } = self;
+        let Self { programs, scratch, staging, device, options, .. } = self;
         let program = programs[slot].as_mut().expect("a program is prepared before it runs");
         let signature = &program.signature;
         signature.check(device, call)?;
@@ -194,7 +213,7 @@ impl<B: FftBackend> PlanSet<B> {
         self.programs.into_iter().flatten().try_for_each(|program| program.destroy(&self.device))
     }
 
-    /// A copy that shares kernels and tables, and has scratch memory of its own.
+    /// A copy that shares kernels and tables, those planned later too, and has scratch memory of its own.
     pub(crate) fn try_clone(&self) -> Result<Self> {
         let clone = |slot: &Option<Program<B>>| {
             slot.as_ref().map(|program| program.try_clone(&self.device)).transpose()
@@ -202,6 +221,7 @@ impl<B: FftBackend> PlanSet<B> {
         let programs = self.programs.iter().map(clone).collect::<Result<_>>()?;
         Ok(Self {
             programs,
+            family: Arc::clone(self.family.get_or_init(Arc::default)).into(),
             staging: self.staging.emptied(),
             ..Self::new(&self.device, &self.options)
         })

@@ -1,5 +1,6 @@
 //! The short-time Fourier transform and its inverse: the builder and the typed plan.
 
+mod envelope;
 mod frames;
 mod overlap_add;
 
@@ -99,10 +100,10 @@ impl<E: Element, B: FftBackend> StftPlan<E, B> {
     }
 
     /// Writes the signal whose frames are nearest to `spectrum` in least squares, as `torch.istft`
-    /// does. Samples after the end of the last frame become zero.
+    /// does. Samples at either end that no window weighs become zero.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the window and the hop leave a sample with no weight in any frame.
+    /// [`Error::Invalid`] if the window and the hop leave a gap inside the signal.
     #[inline]
     pub fn inverse_into(
         &mut self,

@@ -5,15 +5,11 @@
 //! summed axis steps back a frame and on by a hop.
 
 use super::frames::Frames;
-use crate::compose::{Composition, Location};
-use crate::memory::zeroed_vec;
+use crate::compose::{Composition, Location, SumOfProducts};
 use crate::problem::{Dim, Domain, Kind, Op, Pointwise, Problem};
 use crate::program::Signature;
 use crate::shape::element_count;
 use crate::{DeviceInfo, Error, Result};
-
-/// The least sum of squared weights, relative to the largest one squared, that is divided by.
-const LEAST_ENVELOPE: f64 = 1e-11;
 
 impl Frames {
     pub(super) fn inverse(&self, device: &DeviceInfo) -> Result<(Composition, Signature)> {
@@ -47,26 +43,30 @@ impl Frames {
             .axes([Dim::new(frame, 1, 1)]);
         steps.push(inverse.build()?, Location::INPUT, first);
 
-        let weigh = Pointwise::new(Op::Multiply, domain, domain).with_factor(Domain::Real);
-        let weigh = || Problem::builder(Kind::Pointwise(weigh), precision);
         let sum = steps.scratch(channel_count * sum_len, domain);
-        let window = steps.real_table(row, |place| self.weight(place))?;
-        let overlap_add = weigh()
-            .batch([
+        let overlap_add = SumOfProducts {
+            domain,
+            factor_domain: Domain::Real,
+            batch: vec![
                 Dim::new(channel_count, stack as isize, sum_len as isize),
                 Dim::new(count + margin, row as isize, hop as isize),
                 dim(hop, 1).with_factor_stride(1),
-            ])
-            .axes([
-                Dim::new(pieces, hop as isize - row as isize, 0).with_factor_stride(hop as isize)
-            ]);
-        steps.push(overlap_add.build()?, first, sum).factor(window);
+            ],
+            terms: Dim::new(pieces, hop as isize - row as isize, 0)
+                .with_factor_stride(hop as isize),
+            input: first,
+            factor: steps.real_table(row, |place| self.weight(place))?,
+        };
+        overlap_add.write(&mut steps, sum)?;
 
-        let divisor =
-            |sample: usize| envelope.get(sample).map_or(0.0, |sum| (sum * frame as f64).recip());
+        let divisor = |sample: usize| {
+            let squares = envelope.get(sample).filter(|&&squares| squares > 0.0);
+            squares.map_or(0.0, |squares| (squares * frame as f64).recip())
+        };
         let divisors = steps.real_table(self.samples, divisor)?;
         let along_time = Dim::new(self.samples, 1, self.stride).with_input_range(0, envelope.len());
-        let divide = weigh()
+        let weigh = Pointwise::new(Op::Multiply, domain, domain).with_factor(Domain::Real);
+        let divide = Problem::builder(Kind::Pointwise(weigh), precision)
             .batch(self.batch(Some(sum_len), None).chain([along_time.with_factor_stride(1)]));
         steps
             .push(divide.build()?, sum.moved(self.pad as isize, domain), Location::OUTPUT)
@@ -78,30 +78,5 @@ impl Frames {
             (domain, self.signal_len()),
         )?;
         Ok((steps, signature))
-    }
-
-    /// The sum of the squared weights of each sample, up to the end of the last frame.
-    fn envelope(&self) -> Result<Vec<f64>> {
-        let &Self { frame, hop, pad, count, .. } = self;
-        let mut squares: Vec<f64> = zeroed_vec(frame)?;
-        squares
-            .iter_mut()
-            .enumerate()
-            .for_each(|(place, square)| *square = self.weight(place).powi(2));
-        let mut sums: Vec<f64> = zeroed_vec((count - 1) * hop + frame)?;
-        for start in (0..count).map(|index| index * hop) {
-            sums[start..].iter_mut().zip(&squares).for_each(|(sum, square)| *sum += square);
-        }
-        sums.drain(..pad);
-        sums.truncate(self.samples);
-        let least = LEAST_ENVELOPE * squares.iter().copied().fold(0.0, f64::max);
-        match sums.iter().position(|&sum| sum <= least) {
-            None => Ok(sums),
-            Some(sample) => Err(Error::Invalid(format!(
-                "this window cannot be inverted with frames of {frame} and a hop of {hop}: sample \
-                 {sample} has no weight in any frame; use a shorter hop, centred frames or a window \
-                 that does not reach zero"
-            ))),
-        }
     }
 }
