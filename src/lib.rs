@@ -16,6 +16,7 @@
 //! | Transform a slice once | [`fft`], [`rfft`], [`fftn`] and their inverses |
 //! | Choose where to compute | [`Device`] |
 //! | Plan a Fourier, cosine or sine transform | [`Fft`] |
+//! | Run one plan from several threads | [`Shared`] |
 //! | Keep data on a device | [`Buffer`], with [`Ops`] between transforms |
 //! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`] |
 //! | Port cuFFT code | [`classic`] |

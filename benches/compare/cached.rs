@@ -25,6 +25,7 @@ pub fn measure(setup: &Setup) -> Result<()> {
     let signal = Vec::from_iter((0..LEN).map(|k| Complex32::new(number(2 * k), number(2 * k + 1))));
     let (signal, fft) = (&signal[..], &Fft::complex([LEN]));
     let (mut plan, mut second) = (fft.plan(&setup.device)?, fft.plan(&setup.device)?);
+    let shared = fft.plan(&setup.device)?.into_shared();
     let cache = &PlanCache::new(&setup.device);
     let (peer, mut expected) = (rustfft::FftPlanner::new().plan_fft_forward(LEN), signal.to_vec());
     peer.process(&mut expected);
@@ -63,6 +64,7 @@ pub fn measure(setup: &Setup) -> Result<()> {
                 cache.with_complex(&fft, |plan| plan.forward_into(signal, spectrum))
             }),
         ),
+        ("a shared plan", 0, repeated(move |spectrum| shared.forward_into(signal, spectrum))),
         ("fft()", 1, repeated(|spectrum| crossfft::fft(signal).map(|new| *spectrum = new))),
     ];
     let mut nanoseconds = vec![f64::INFINITY; ways.len()];

@@ -203,9 +203,9 @@ impl<I: TransformsTo<O>, O: Element, B: FftBackend> Plan<I, O, B> {
         let real = !(I::IS_COMPLEX && O::IS_COMPLEX);
         let mut description = Description {
             real,
-            shape: shape.to_vec(),
+            shape: shape.into(),
             axes: Some((-(rank as isize)..0).collect()),
-            strides,
+            strides: strides.map(|strides| strides.map(Into::into)),
             norm: Norm::None,
             ..Description::default()
         };

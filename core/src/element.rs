@@ -1,6 +1,7 @@
 //! The element types that transforms work on: `f32`, `f64` and their complex forms.
 
 use std::fmt;
+use std::iter::Sum;
 
 use num_complex::Complex;
 
@@ -58,8 +59,17 @@ pub trait Element:
     const IS_COMPLEX: bool;
 }
 
-/// `f32` or `f64`. The trait is sealed.
-pub trait Real: Element<Real = Self> + num_traits::Float + num_traits::NumAssign {
+/// `f32` or `f64`, with what generic code needs of one: the arithmetic and functions of
+/// `num_traits::Float`, constants such as `T::PI()`, sums and printing. The trait is sealed.
+pub trait Real:
+    Element<Real = Self>
+    + num_traits::Float
+    + num_traits::FloatConst
+    + num_traits::NumAssign
+    + Sum
+    + for<'a> Sum<&'a Self>
+    + fmt::Display
+{
     /// The precision that describes this type in a problem.
     const PRECISION: Precision;
     /// Rounds to this type.

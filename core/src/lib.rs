@@ -8,6 +8,7 @@
 //! backend. Everything else is for those who use one.
 
 mod array;
+mod axes;
 pub mod backend;
 mod buffer;
 pub mod classic;
@@ -31,12 +32,14 @@ pub mod problem;
 mod program;
 pub mod raw;
 mod shape;
+mod shared;
 mod split;
 mod staging;
 mod stft;
 mod workspace;
 
 pub use array::{Input, Output};
+pub use axes::{Axes, along};
 pub use backend::{DeviceInfo, DeviceKind, Effort, Engine, FftBackend};
 pub use buffer::{Buffer, View, ViewMut};
 pub use convolution::{
@@ -52,6 +55,7 @@ pub use num_complex::{Complex, Complex32, Complex64};
 pub use ops::{Ops, Promote};
 pub use pinned::PinnedBuffer;
 pub use problem::TrigType;
+pub use shared::Shared;
 pub use split::{deinterleave, interleave};
 pub use staging::Progress;
 pub use stft::{Stft, StftPlan};

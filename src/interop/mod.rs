@@ -6,9 +6,9 @@
 
 #[cfg(feature = "mpi")]
 pub mod mpi_0_8;
-
 #[cfg(feature = "ndarray")]
-pub use crossfft_core::interop::ndarray_0_17;
+pub mod ndarray_0_17;
+
 use crossfft_core::{Element, Error, Result};
 
 use crate::device::erased::{Held, own_view};

@@ -6,7 +6,9 @@ use std::cell::Cell;
 use crossfft::backend::PlanOptions;
 use crossfft::cpu::Cpu;
 use crossfft::raw::{Arguments, RawPlan};
-use crossfft::{BlockConvolution, Complex32, Device, Engine, Fft, Ops, Result, Workspace};
+use crossfft::{
+    BlockConvolution, Complex32, Device, Engine, Fft, Ops, PlanCache, Result, Workspace,
+};
 
 thread_local!(static COUNT: Cell<usize> = const { Cell::new(0) });
 
@@ -53,6 +55,24 @@ fn warm_calls_on_host_slices_allocate_nothing() -> Result<()> {
         ops.multiply(&mut data, &re[..35])?;
         ops.fftshift_into(&re, &mut im, [12, 35], [0, 1])?;
         ops.resize_spectrum(&data, &mut bins, [12, 35], [12, 18])?;
+        Ok(COUNT.get() - before)
+    };
+    assert!(round()? > 0);
+    assert_eq!(round()?, 0);
+    Ok(())
+}
+
+#[test]
+fn warm_calls_of_a_shared_plan_and_of_a_cache_allocate_nothing() -> Result<()> {
+    let device = Device::from(Cpu::with_threads(1)?);
+    let (shared, cache) =
+        (Fft::complex([1009]).plan(&device)?.into_shared(), PlanCache::new(&device));
+    let mut data = vec![Complex32::ONE; 1009];
+    let mut round = || {
+        let before = COUNT.get();
+        shared.forward(&mut data)?;
+        let fft = Fft::complex([1, 1009]).along(1usize);
+        cache.with_complex(&fft, |plan| plan.inverse(&mut data))?;
         Ok(COUNT.get() - before)
     };
     assert!(round()? > 0);

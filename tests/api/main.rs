@@ -4,6 +4,7 @@ mod allocations;
 mod buffers;
 mod cache;
 mod devices;
+mod generic;
 mod manual;
 mod minimal_backend;
 #[cfg(feature = "ndarray")]

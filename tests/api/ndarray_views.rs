@@ -1,9 +1,9 @@
 //! `ndarray` views on every device, against direct sums.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use crossfft::interop::ndarray_0_17::ArrayFft;
-use crossfft::{Complex64, Device, FftBackend, Norm, Result};
+use crossfft::{Complex64, Device, FftBackend, Norm, Result, TrigType, along};
 use ndarray::{Array1, Array3, ArrayRef3, Axis, ShapeBuilder, s};
 
 use crate::minimal_backend::Minimal;
@@ -84,5 +84,32 @@ fn inverses_undo_and_shapes_are_checked() -> Result<()> {
     assert_close(&spectrum, &signal);
     assert_eq!(fft.rfft(&Array3::<f32>::zeros((0, 2, 16)), [-1])?.dim(), (0, 2, 9));
     assert_fails(fft.fft(&signal, [3]), "axis 3 is out of range for an array of 3 dimensions");
+    Ok(())
+}
+
+#[test]
+fn cosine_and_sine_transforms_of_a_reversed_view() -> Result<()> {
+    let fft: ArrayFft = ArrayFft::new(&Device::cpu());
+    let whole = sample((2, 10, 3)).mapv(|z| z.re);
+    let signal = whole.slice(s![.., ..;-2, ..]);
+    let direct = |wave: fn(f64) -> f64, first: usize| {
+        Array3::from_shape_fn(signal.dim(), |(i, k, l)| {
+            let angle = |j: usize| PI * ((k + first) * (2 * j + 1)) as f64 / 10.0;
+            (0..5).map(|j| 2.0 * signal[[i, j, l]] * wave(angle(j))).sum::<f64>()
+        })
+    };
+    let is = |actual: &ArrayRef3<f64>, expected: &ArrayRef3<f64>| {
+        assert_close(&actual.mapv(Complex64::from), &expected.mapv(Complex64::from));
+    };
+    let (axis, kind) = (along(Axis(1)), TrigType::II);
+    let (cosines, sines) = (fft.dct(&signal, &axis, kind)?, fft.dst(&signal, &axis, kind)?);
+    is(&cosines, &direct(f64::cos, 0));
+    is(&sines, &direct(f64::sin, 1));
+    is(&fft.idct(&cosines, &axis, kind)?, &signal);
+    is(&fft.idst(&sines, &axis, kind)?, &signal);
+    assert_fails(
+        fft.dct_into(&signal, &mut whole.clone(), &axis, kind),
+        "a signal of shape [2, 5, 3] has a spectrum of shape [2, 5, 3], not [2, 10, 3]",
+    );
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::mode::ConvolutionMode;
 use super::shapes::Shapes;
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
-use crate::{Element, FftBackend, Real, Result};
+use crate::{Axes, Element, FftBackend, Real, Result, along};
 
 /// Describes the convolution or correlation of a signal with a filter, and plans it.
 ///
@@ -43,6 +43,11 @@ impl Convolution {
     pub fn axes(mut self, axes: impl AsRef<[isize]>) -> Self {
         self.axes = Some(axes.as_ref().to_vec());
         self
+    }
+
+    /// [`axes`](Self::axes), for one axis or several that are `usize` or `ndarray`'s `Axis`.
+    pub fn along(self, axes: impl Axes) -> Self {
+        self.axes(along(axes))
     }
 
     /// Sets which part of the result is kept.

@@ -1,12 +1,14 @@
 //! [`Fft`], the builder of Fourier transforms. It only records; planning checks.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use super::geometry::{Description, Geometry};
 use super::{Call, ComplexPlan, RealPlan};
+use crate::axes::PerAxis;
 use crate::backend::PlanOptions;
 use crate::raw::PlanSet;
-use crate::{FftBackend, Norm, Real, Result};
+use crate::{Axes, FftBackend, Norm, Real, Result, along};
 
 /// The marker types that say what an [`Fft`] builds.
 pub mod mode {
@@ -42,7 +44,7 @@ pub mod mode {
 pub struct Fft<M> {
     pub(crate) description: Description,
     pub(crate) options: PlanOptions,
-    calls: Vec<Call>,
+    calls: Cow<'static, [Call]>,
     mode: PhantomData<M>,
 }
 
@@ -80,11 +82,16 @@ impl Fft<mode::Real> {
 }
 
 impl<M> Fft<M> {
+    #[inline]
     pub(super) fn new(shape: &[usize], real: bool) -> Self {
         Self {
-            description: Description { real, shape: shape.to_vec(), ..Description::default() },
+            description: Description {
+                real,
+                shape: PerAxis::from_slice(shape),
+                ..Description::default()
+            },
             options: PlanOptions::default(),
-            calls: vec![Call::FORWARD_INTO],
+            calls: Cow::Borrowed(&[Call::FORWARD_INTO]),
             mode: PhantomData,
         }
     }
@@ -102,8 +109,13 @@ impl<M> Fft<M> {
     /// Transforms these axes, in any order; a negative one counts from the end. The other
     /// dimensions are a batch of independent items.
     pub fn axes(mut self, axes: impl AsRef<[isize]>) -> Self {
-        self.description.axes = Some(axes.as_ref().to_vec());
+        self.description.axes = Some(PerAxis::from_slice(axes.as_ref()));
         self
+    }
+
+    /// [`axes`](Self::axes), for one axis or several that are `usize` or `ndarray`'s `Axis`.
+    pub fn along(self, axes: impl Axes) -> Self {
+        self.axes(along(axes))
     }
 
     /// Sets the transform's length along each of its axes, like NumPy's `s`. With no
@@ -112,7 +124,7 @@ impl<M> Fft<M> {
     /// A signal that is shorter is padded with zeros by the forward transform, and receives the
     /// first part of the inverse. Of one that is longer, only the first part is read or written.
     pub fn lengths(mut self, lengths: impl AsRef<[usize]>) -> Self {
-        self.description.lengths = Some(lengths.as_ref().to_vec());
+        self.description.lengths = Some(PerAxis::from_slice(lengths.as_ref()));
         self
     }
 
@@ -120,7 +132,7 @@ impl<M> Fft<M> {
     /// way that [`lengths`](Self::lengths) describes for the signal, so NumPy's `ifftn(x, s)` is
     /// the inverse of `Fft::complex(s).spectrum_shape(x.shape)`.
     pub fn spectrum_shape(mut self, shape: impl AsRef<[usize]>) -> Self {
-        self.description.spectrum_shape = Some(shape.as_ref().to_vec());
+        self.description.spectrum_shape = Some(PerAxis::from_slice(shape.as_ref()));
         self
     }
 
@@ -136,13 +148,13 @@ impl<M> Fft<M> {
     /// highest. A stride may be negative, or zero in an array that is only read. Elements in the
     /// gaps are left alone.
     pub fn signal_strides(mut self, strides: impl AsRef<[isize]>) -> Self {
-        self.description.strides[0] = Some(strides.as_ref().to_vec());
+        self.description.strides[0] = Some(PerAxis::from_slice(strides.as_ref()));
         self
     }
 
     /// Sets the spectrum's strides, as [`signal_strides`](Self::signal_strides) does the signal's.
     pub fn spectrum_strides(mut self, strides: impl AsRef<[isize]>) -> Self {
-        self.description.strides[1] = Some(strides.as_ref().to_vec());
+        self.description.strides[1] = Some(PerAxis::from_slice(strides.as_ref()));
         self
     }
 
@@ -160,7 +172,7 @@ impl<M> Fft<M> {
     /// planned on its first use. Naming the calls that will be made saves the time and the tables of
     /// one that never runs.
     pub fn prepare(mut self, calls: impl AsRef<[Call]>) -> Self {
-        self.calls = calls.as_ref().to_vec();
+        self.calls = calls.as_ref().to_vec().into();
         self
     }
 }

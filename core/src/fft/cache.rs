@@ -1,17 +1,20 @@
 //! Plans kept for reuse, within a budget.
 //!
 //! A plan leaves the cache while it is in use, so no lock is held during planning or a transform,
-//! and threads that want the same transform at once each get a plan.
+//! and threads that want the same transform at once each get a plan. Only a pointer moves, so that a
+//! warm call adds tens of nanoseconds to a plan's.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::geometry::{Description, Geometry};
-use super::{ComplexPlan, Fft, RealPlan, mode};
+use super::{ComplexPlan, Fft, RealPlan, TrigPlan, mode};
+use crate::backend::PlanOptions;
 use crate::raw::PlanSet;
-use crate::{FftBackend, Precision, Real, Result};
+use crate::{FftBackend, Real, Result};
 
 /// Drivers hold memory for a plan that they do not report, so the count is bounded too.
 const MAX_PLANS: usize = 256;
@@ -23,43 +26,51 @@ const OVERHEAD_BYTES: usize = 4096;
 /// they hold more than the budget, those unused for longest are dropped.
 pub struct PlanCache<B: FftBackend> {
     device: B,
-    state: Mutex<State<B>>,
+    state: Mutex<State>,
 }
 
-struct State<B: FftBackend> {
+struct State {
     /// The most recently used comes first.
-    entries: VecDeque<Entry<B>>,
+    entries: VecDeque<AnyEntry>,
     bytes: usize,
     budget: usize,
 }
 
-struct Entry<B: FftBackend> {
-    key: (Description, Precision),
-    set: PlanSet<B>,
-    geometry: Geometry,
+type AnyEntry = Box<Entry<dyn Any + Send>>;
+
+struct Entry<P: ?Sized> {
+    description: Description,
+    options: PlanOptions,
+    /// What it counts for in the budget.
     bytes: usize,
+    /// Its type tells the precision.
+    plan: P,
 }
 
-macro_rules! with_plan {
-    ($(#[$doc:meta])* $name:ident, $mode:ty, $plan:ident) => {
-        $(#[$doc])*
-        pub fn $name<T: Real, R>(
-            &self,
-            fft: &Fft<$mode>,
-            run: impl FnOnce(&mut $plan<T, B>) -> Result<R>,
-        ) -> Result<R> {
-            let Entry { key, set, geometry, .. } = self.take(fft, T::PRECISION)?;
-            let serial = geometry.serial;
-            let mut plan = $plan { set, geometry, precision: PhantomData };
-            let result = run(&mut plan);
-            // `run` could have put another plan in its place.
-            if plan.geometry.serial == serial {
-                self.put(Entry { key, set: plan.set, geometry: plan.geometry, bytes: 0 });
-            }
-            result
-        }
-    };
+/// A typed plan, as the cache sees it.
+trait Cached<B: FftBackend>: Any + Send {
+    fn new(device: &B, description: &Description, options: &PlanOptions) -> Result<Self>
+    where
+        Self: Sized;
+    fn parts(&mut self) -> (&mut PlanSet<B>, &Geometry);
 }
+
+macro_rules! cached {
+    ($($plan:ident),*) => {$(
+        impl<T: Real, B: FftBackend> Cached<B> for $plan<T, B> {
+            fn new(device: &B, description: &Description, options: &PlanOptions) -> Result<Self> {
+                let geometry = Geometry::new(description, T::PRECISION)?;
+                Ok(Self { set: PlanSet::new(device, options), geometry, precision: PhantomData })
+            }
+
+            #[inline]
+            fn parts(&mut self) -> (&mut PlanSet<B>, &Geometry) {
+                (&mut self.set, &self.geometry)
+            }
+        }
+    )*};
+}
+cached!(ComplexPlan, RealPlan, TrigPlan);
 
 impl<B: FftBackend> PlanCache<B> {
     /// An empty cache with a budget of 256 MiB.
@@ -68,14 +79,32 @@ impl<B: FftBackend> PlanCache<B> {
         Self { device: device.clone(), state: Mutex::new(state) }
     }
 
-    with_plan!(
-        /// Calls `run` with a plan for a complex transform, which is kept for the next time.
-        with_complex, mode::Complex, ComplexPlan
-    );
-    with_plan!(
-        /// Calls `run` with a plan for a real transform, which is kept for the next time.
-        with_real, mode::Real, RealPlan
-    );
+    /// Calls `run` with a plan for a complex transform, which is kept for the next time.
+    pub fn with_complex<T: Real, R>(
+        &self,
+        fft: &Fft<mode::Complex>,
+        run: impl FnOnce(&mut ComplexPlan<T, B>) -> Result<R>,
+    ) -> Result<R> {
+        self.with(&fft.description, &fft.options, run)
+    }
+
+    /// Calls `run` with a plan for a real transform, which is kept for the next time.
+    pub fn with_real<T: Real, R>(
+        &self,
+        fft: &Fft<mode::Real>,
+        run: impl FnOnce(&mut RealPlan<T, B>) -> Result<R>,
+    ) -> Result<R> {
+        self.with(&fft.description, &fft.options, run)
+    }
+
+    /// Calls `run` with a plan for a cosine or sine transform, which is kept for the next time.
+    pub fn with_trig<T: Real, R>(
+        &self,
+        fft: &Fft<mode::Trig>,
+        run: impl FnOnce(&mut TrigPlan<T, B>) -> Result<R>,
+    ) -> Result<R> {
+        self.with(&fft.description, &fft.options, run)
+    }
 
     /// The device that the plans run on.
     pub fn device(&self) -> &B {
@@ -89,61 +118,106 @@ impl<B: FftBackend> PlanCache<B> {
 
     /// Sets the most memory that stored plans may hold. Zero empties the cache and keeps it empty.
     pub fn set_budget(&self, bytes: usize) {
-        self.update(|state| state.budget = bytes);
+        let mut state = self.lock();
+        state.budget = bytes;
+        evict(state);
     }
 
-    fn take<M>(&self, fft: &Fft<M>, precision: Precision) -> Result<Entry<B>> {
-        let fits = |Entry { key, set, .. }: &Entry<B>| {
-            key.1 == precision && key.0 == fft.description && set.options == fft.options
+    #[inline]
+    fn with<P: Cached<B>, R>(
+        &self,
+        description: &Description,
+        options: &PlanOptions,
+        run: impl FnOnce(&mut P) -> Result<R>,
+    ) -> Result<R> {
+        let (kept, budget) = self.take::<P>(description, options);
+        let mut entry = match kept {
+            Some(entry) => entry,
+            None => self.make::<P>(description, options)?,
         };
-        let mut state = self.lock();
-        if let Some(entry) =
-            state.entries.iter().position(fits).and_then(|i| state.entries.remove(i))
-        {
-            state.bytes -= entry.bytes;
-            return Ok(entry);
+        let plan: &mut P = entry.plan.downcast_mut().expect("the entry was chosen by its type");
+        let serial = plan.parts().1.serial;
+        let result = run(plan);
+        let (set, geometry) = plan.parts();
+        // `run` could have put another plan in its place.
+        if geometry.serial == serial {
+            entry.bytes = set.memory_bytes() + OVERHEAD_BYTES;
+            if entry.bytes > budget {
+                // Scratch memory is quick to get again; kernels and tables are what is worth keeping.
+                set.release_scratch();
+                entry.bytes = set.memory_bytes() + OVERHEAD_BYTES;
+            }
+            self.put(entry);
         }
-        drop(state);
-        Ok(Entry {
-            geometry: Geometry::new(&fft.description, precision)?,
-            key: (fft.description.clone(), precision),
-            set: PlanSet::new(&self.device, &fft.options),
+        result
+    }
+
+    /// The entry for a transform, if there is one, and the budget.
+    fn take<P: Any>(
+        &self,
+        description: &Description,
+        options: &PlanOptions,
+    ) -> (Option<AnyEntry>, usize) {
+        let mut state = self.lock();
+        let index = state.entries.iter().position(|entry| {
+            entry.description == *description && entry.options == *options && entry.plan.is::<P>()
+        });
+        let entry = match index {
+            Some(0) => state.entries.pop_front(),
+            other => other.and_then(|index| state.entries.remove(index)),
+        };
+        state.bytes -= entry.as_ref().map_or(0, |entry| entry.bytes);
+        (entry, state.budget)
+    }
+
+    #[cold]
+    fn make<P: Cached<B>>(
+        &self,
+        description: &Description,
+        options: &PlanOptions,
+    ) -> Result<AnyEntry> {
+        let plan = P::new(&self.device, description, options)?;
+        Ok(Box::new(Entry {
+            description: description.clone(),
+            options: options.clone(),
             bytes: 0,
-        })
+            plan,
+        }))
     }
 
-    fn put(&self, mut entry: Entry<B>) {
-        let budget = self.lock().budget;
-        let size = |entry: &Entry<B>| entry.set.memory_bytes() + OVERHEAD_BYTES;
-        if size(&entry) > budget {
-            // Scratch memory is quick to get again; kernels and tables are what is worth keeping.
-            entry.set.release_scratch();
-        }
-        entry.bytes = size(&entry);
-        if entry.bytes <= budget {
-            self.update(|state| {
-                state.bytes += entry.bytes;
-                state.entries.push_front(entry);
-            });
-        }
-    }
-
-    /// Makes a change, then evicts what no longer fits and drops it outside the lock.
-    fn update(&self, change: impl FnOnce(&mut State<B>)) {
-        let mut evicted = Vec::new();
+    fn put(&self, entry: AnyEntry) {
         let mut state = self.lock();
-        change(&mut state);
-        while (state.bytes > state.budget || state.entries.len() > MAX_PLANS)
-            && let Some(entry) = state.entries.pop_back()
-        {
-            state.bytes -= entry.bytes;
-            evicted.push(entry);
+        if entry.bytes <= state.budget {
+            state.bytes += entry.bytes;
+            state.entries.push_front(entry);
+        }
+        if state.is_over() {
+            evict(state);
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State<B>> {
+    fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+impl State {
+    #[inline]
+    fn is_over(&self) -> bool {
+        self.bytes > self.budget || self.entries.len() > MAX_PLANS
+    }
+}
+
+/// Takes out the plans unused for longest until the rest fit, and drops them outside the lock.
+fn evict(mut state: MutexGuard<'_, State>) {
+    let mut evicted = Vec::new();
+    while state.is_over()
+        && let Some(entry) = state.entries.pop_back()
+    {
+        state.bytes -= entry.bytes;
+        evicted.push(entry);
+    }
+    drop(state);
 }
 
 impl<B: FftBackend> fmt::Debug for PlanCache<B> {

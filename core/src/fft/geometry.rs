@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Call;
 use super::empty::padded_from_nothing;
+use crate::axes::PerAxis;
 use crate::backend::PlanOptions;
 use crate::compose::packed_strides;
 use crate::problem::{Dim, Kind, Placement, Problem, Side};
@@ -20,12 +21,12 @@ pub(crate) struct Description {
     pub(crate) real: bool,
     /// The forward and inverse kinds of a cosine or sine transform.
     pub(crate) trig: Option<[Kind; 2]>,
-    pub(crate) shape: Vec<usize>,
-    pub(crate) spectrum_shape: Option<Vec<usize>>,
-    pub(crate) axes: Option<Vec<isize>>,
-    pub(crate) lengths: Option<Vec<usize>>,
+    pub(crate) shape: PerAxis<usize>,
+    pub(crate) spectrum_shape: Option<PerAxis<usize>>,
+    pub(crate) axes: Option<PerAxis<isize>>,
+    pub(crate) lengths: Option<PerAxis<usize>>,
     /// The signal's, then the spectrum's.
-    pub(crate) strides: [Option<Vec<isize>>; 2],
+    pub(crate) strides: [Option<PerAxis<isize>>; 2],
     pub(crate) norm: Norm,
     pub(crate) centered: bool,
 }
@@ -109,7 +110,9 @@ impl Geometry {
         if let (None, Some(lengths)) = (&description.axes, lengths) {
             axes.drain(..axes.len().saturating_sub(lengths.len()));
         }
-        let lengths = lengths.clone().unwrap_or_else(|| axes.iter().map(|&a| shape[a]).collect());
+        let lengths = lengths
+            .as_deref()
+            .map_or_else(|| axes.iter().map(|&a| shape[a]).collect(), <[_]>::to_vec);
         let invalid = |message| Err(Error::Invalid(message));
         if lengths.len() != axes.len() {
             return invalid(format!("the lengths {lengths:?} do not match the axes {axes:?}"));
@@ -118,14 +121,14 @@ impl Geometry {
             return invalid(format!("a transform of shape {shape:?} needs at least one axis"));
         };
 
-        let mut logical = shape.clone();
+        let mut logical = shape.to_vec();
         zip(&axes, &lengths).for_each(|(&axis, &len)| logical[axis] = len);
         element_count(&logical)?;
         let mut natural = logical.clone();
         if *real {
             natural[last] = natural[last] / 2 + 1;
         }
-        let bins = description.spectrum_shape.as_ref().unwrap_or(&natural);
+        let bins = description.spectrum_shape.as_deref().unwrap_or(&natural);
         let spectrum = Storage::new("spectrum", bins, strides[1].as_deref())?;
         let agrees = |index| axes.contains(&index) || bins[index] == shape[index];
         if bins.len() != shape.len() || !(0..shape.len()).all(agrees) {

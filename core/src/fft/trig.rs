@@ -47,9 +47,9 @@ impl Fft<mode::Trig> {
 /// writes anything.
 #[derive(Debug)]
 pub struct TrigPlan<T, B: FftBackend> {
-    set: PlanSet<B>,
-    geometry: Geometry,
-    precision: PhantomData<T>,
+    pub(super) set: PlanSet<B>,
+    pub(super) geometry: Geometry,
+    pub(super) precision: PhantomData<T>,
 }
 
 impl<T: Real, B: FftBackend> TrigPlan<T, B> {

@@ -7,20 +7,29 @@
 use std::iter::zip;
 use std::ptr::NonNull;
 
-use ndarray::{Array, ArrayRef, Dimension};
+use ndarray::{Array, ArrayRef, Axis, Dimension};
 
 use crate::array::Array as Untyped;
+use crate::axes::{List, PerAxis};
 use crate::memory::zeroed_vec;
 use crate::problem::Placement;
 use crate::program::Arguments;
 use crate::shape::{element_count, resolve_axes};
-use crate::{Complex, Element, Error, Fft, FftBackend, Norm, PlanCache, Real, Result};
+use crate::{
+    Axes, Complex, Element, Error, Fft, FftBackend, Norm, PlanCache, Real, Result, TrigType, mode,
+};
 
-/// NumPy's transforms of `ndarray` arrays, on one device. It keeps a plan for each layout that it
+impl Axes for Axis {
+    fn append_to(&self, list: &mut List) {
+        self.index().append_to(list);
+    }
+}
+
+/// NumPy's and SciPy's transforms of `ndarray` arrays, on one device. It keeps a plan for each layout that it
 /// meets, and threads may share it.
 ///
 /// `axes` may be in any order, and a negative one counts from the end. A real transform halves the
-/// last one listed.
+/// last one listed. [`along`](crate::along) makes them of an [`Axis`] or a `usize`.
 #[derive(Debug)]
 pub struct ArrayFft<B: FftBackend> {
     cache: PlanCache<B>,
@@ -143,6 +152,98 @@ impl<B: FftBackend> ArrayFft<B> {
         self.run::<Complex<T>, _, _>(true, None, data, axes.as_ref())
     }
 
+    /// The discrete cosine transform of a real signal: `scipy.fft.dctn`.
+    pub fn dct<T: Real, D: Dimension>(
+        &self,
+        signal: &ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<Array<T, D>> {
+        let mut spectrum = zeros(signal.raw_dim())?;
+        self.dct_into(signal, &mut spectrum, axes, kind).map(|()| spectrum)
+    }
+
+    /// Like [`dct`](Self::dct), into an array of the same shape.
+    pub fn dct_into<T: Real, D: Dimension>(
+        &self,
+        signal: &ArrayRef<T, D>,
+        spectrum: &mut ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<()> {
+        let fft = Fft::dct(signal.shape(), kind);
+        self.run_trig(fft, false, signal, spectrum, axes.as_ref())
+    }
+
+    /// The inverse of [`dct`](Self::dct) of the same type.
+    pub fn idct<T: Real, D: Dimension>(
+        &self,
+        spectrum: &ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<Array<T, D>> {
+        let mut signal = zeros(spectrum.raw_dim())?;
+        self.idct_into(spectrum, &mut signal, axes, kind).map(|()| signal)
+    }
+
+    /// Like [`idct`](Self::idct), into an array of the same shape.
+    pub fn idct_into<T: Real, D: Dimension>(
+        &self,
+        spectrum: &ArrayRef<T, D>,
+        signal: &mut ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<()> {
+        let fft = Fft::dct(spectrum.shape(), kind);
+        self.run_trig(fft, true, spectrum, signal, axes.as_ref())
+    }
+
+    /// The discrete sine transform of a real signal: `scipy.fft.dstn`.
+    pub fn dst<T: Real, D: Dimension>(
+        &self,
+        signal: &ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<Array<T, D>> {
+        let mut spectrum = zeros(signal.raw_dim())?;
+        self.dst_into(signal, &mut spectrum, axes, kind).map(|()| spectrum)
+    }
+
+    /// Like [`dst`](Self::dst), into an array of the same shape.
+    pub fn dst_into<T: Real, D: Dimension>(
+        &self,
+        signal: &ArrayRef<T, D>,
+        spectrum: &mut ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<()> {
+        let fft = Fft::dst(signal.shape(), kind);
+        self.run_trig(fft, false, signal, spectrum, axes.as_ref())
+    }
+
+    /// The inverse of [`dst`](Self::dst) of the same type.
+    pub fn idst<T: Real, D: Dimension>(
+        &self,
+        spectrum: &ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<Array<T, D>> {
+        let mut signal = zeros(spectrum.raw_dim())?;
+        self.idst_into(spectrum, &mut signal, axes, kind).map(|()| signal)
+    }
+
+    /// Like [`idst`](Self::idst), into an array of the same shape.
+    pub fn idst_into<T: Real, D: Dimension>(
+        &self,
+        spectrum: &ArrayRef<T, D>,
+        signal: &mut ArrayRef<T, D>,
+        axes: impl AsRef<[isize]>,
+        kind: TrigType,
+    ) -> Result<()> {
+        let fft = Fft::dst(spectrum.shape(), kind);
+        self.run_trig(fft, true, spectrum, signal, axes.as_ref())
+    }
+
     fn run<I: Element, O: Element<Real = I::Real>, D: Dimension>(
         &self,
         inverse: bool,
@@ -150,44 +251,87 @@ impl<B: FftBackend> ArrayFft<B> {
         output: &mut ArrayRef<O, D>,
         axes: &[isize],
     ) -> Result<()> {
+        let real = !(I::IS_COMPLEX && O::IS_COMPLEX);
+        let views = Views::new(inverse, input, output, real.then_some(axes))?;
+        macro_rules! with_plan {
+            ($with:ident, $mode:ident) => {{
+                let fft = views.laid_out(Fft::$mode(views.signal.0)).axes(axes).norm(self.norm);
+                self.cache.$with::<I::Real, _>(&fft, |plan| plan.run(inverse, views.arguments))
+            }};
+        }
+        if real { with_plan!(with_real, real) } else { with_plan!(with_complex, complex) }
+    }
+
+    /// `fft` has the input's shape.
+    fn run_trig<T: Real, D: Dimension>(
+        &self,
+        fft: Fft<mode::Trig>,
+        inverse: bool,
+        input: &ArrayRef<T, D>,
+        output: &mut ArrayRef<T, D>,
+        axes: &[isize],
+    ) -> Result<()> {
+        let views = Views::new(inverse, Some(input), output, None)?;
+        let fft = views.laid_out(fft).axes(axes).norm(self.norm);
+        self.cache.with_trig::<T, _>(&fft, |plan| plan.run(inverse, views.arguments))
+    }
+}
+
+/// A shape and its strides.
+type Layout<'a> = (&'a [usize], &'a [isize]);
+
+/// The arrays of one call, whose shapes suit each other.
+struct Views<'a, B: FftBackend> {
+    signal: Layout<'a>,
+    spectrum: Layout<'a>,
+    /// Only for a plan of the signal's shape that has been [`laid_out`](Self::laid_out).
+    arguments: Arguments<'a, B>,
+}
+
+impl<'a, B: FftBackend> Views<'a, B> {
+    /// The last of `halving` is the axis that a real transform halves.
+    fn new<I: Element, O: Element, D: Dimension>(
+        inverse: bool,
+        input: Option<&'a ArrayRef<I, D>>,
+        output: &'a mut ArrayRef<O, D>,
+        halving: Option<&[isize]>,
+    ) -> Result<Self> {
         let written = output.as_mut_ptr();
         let to = (output.shape(), output.strides());
         let from = input.map_or(to, |input| (input.shape(), input.strides()));
         let (signal, spectrum) = if inverse { (to, from) } else { (from, to) };
 
-        let real = !(I::IS_COMPLEX && O::IS_COMPLEX);
-        let mut needed = signal.0.to_vec();
-        if let Some(&halved) = resolve_axes(Some(axes), needed.len())?.last().filter(|_| real) {
+        let mut needed = PerAxis::from_slice(signal.0);
+        if halving.is_some()
+            && let Some(&halved) = resolve_axes(halving, needed.len())?.last()
+        {
             needed[halved] = needed[halved] / 2 + 1;
         }
-        if needed != spectrum.0 {
+        if *needed != *spectrum.0 {
             return Err(Error::Invalid(format!(
                 "a signal of shape {:?} has a spectrum of shape {needed:?}, not {:?}",
                 signal.0, spectrum.0
             )));
         }
 
-        // SAFETY: the plan is made below with these shapes and strides, so it reaches the views'
-        // own elements and no others, and it writes only those of the exclusive borrow.
+        // SAFETY: the plan is made with these shapes and strides, so it reaches the views' own
+        // elements and no others, and it writes only those of the exclusive borrow.
         let arguments = unsafe {
             let source = input.map(|input| Untyped::host(extent(input.as_ptr().cast_mut(), from)));
             let placement =
                 if input.is_some() { Placement::OutOfPlace } else { Placement::InPlace };
             Arguments::of(source, Untyped::host(extent(written, to)), placement)
         };
-        macro_rules! with_plan {
-            ($with:ident, $mode:ident) => {{
-                let fft = Fft::$mode(signal.0).axes(axes).norm(self.norm);
-                let fft = fft.signal_strides(signal.1).spectrum_strides(spectrum.1);
-                self.cache.$with::<I::Real, _>(&fft, |plan| plan.run(inverse, arguments))
-            }};
-        }
-        if real { with_plan!(with_real, real) } else { with_plan!(with_complex, complex) }
+        Ok(Self { signal, spectrum, arguments })
+    }
+
+    fn laid_out<M>(&self, fft: Fft<M>) -> Fft<M> {
+        fft.signal_strides(self.signal.1).spectrum_strides(self.spectrum.1)
     }
 }
 
 /// The memory from a view's lowest element to its highest, gaps included.
-fn extent<E>(origin: *mut E, (shape, strides): (&[usize], &[isize])) -> NonNull<[E]> {
+fn extent<E>(origin: *mut E, (shape, strides): Layout<'_>) -> NonNull<[E]> {
     let (mut start, mut len) = (origin, 0);
     if !shape.contains(&0) {
         len = 1;
