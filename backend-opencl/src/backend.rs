@@ -90,10 +90,9 @@ impl FftBackend for OpenCl {
 
     fn allocate(&self, bytes: usize) -> Result<Buffer<u8>> {
         self.allocating(bytes, || {
-            // OpenCL has no empty buffer. Drivers that allocate at first use do so for the fill.
-            let buffer = Buffer::unfilled(self.context(), MemoryFlags::READ_WRITE, bytes.max(1))?;
-            buffer.zero(self.queue())?;
-            Ok(buffer)
+            // OpenCL has no empty buffer. On the handle's own queue the fill could be cancelled,
+            // which would leave what a freed buffer held.
+            Buffer::zeroed(&self.0.compiler.uploads, MemoryFlags::READ_WRITE, bytes.max(1))
         })
     }
 
@@ -102,7 +101,7 @@ impl FftBackend for OpenCl {
     }
 
     unsafe fn download(&self, from: View<'_>, to: &mut [u8]) -> Result<()> {
-        from.memory.read(self.queue(), from.offset, to, &[])?.wait()
+        from.memory.read(self.queue(), from.offset, to, &[]).map(drop)
     }
 
     unsafe fn copy(&self, from: View<'_>, to: View<'_>, bytes: usize) -> Result<()> {

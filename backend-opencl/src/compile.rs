@@ -48,7 +48,7 @@ const CHECK: &str = "the check of a kernel's work-group limits";
 pub(crate) struct Compiler {
     pub(crate) context: Context,
     pub(crate) device: Device,
-    /// For the tables of plans, which must not wait behind a handle's own work.
+    /// For the tables of plans and the zeros of new buffers, which must not wait behind a handle's own work.
     pub(crate) uploads: Queue,
     pub(crate) loaded: LoadedKernels<Compiled>,
     /// The device and its driver, as part of the cache's key; `None` to go without the cache.

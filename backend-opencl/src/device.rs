@@ -89,6 +89,7 @@ impl OpenCl {
     fn open(queue: Queue, index: Option<usize>, owns_queue: bool) -> Result<Self> {
         let device = queue.device()?;
         let (limits, info) = (limits::reported(&device)?, describe(&device, index)?);
+        queue.mark_used();
         let compiler = Arc::new(Compiler::new(queue.context()?, device)?);
         Ok(Self(Arc::new(Lane { queue, compiler, limits, info, owns_queue })))
     }

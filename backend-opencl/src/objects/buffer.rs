@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use crossfft_core::{Error, Result};
 
 use super::memory::RawMemory;
+use super::queue::Command;
 use super::status::Status;
 use super::{Context, Device, DeviceType, Event, Memory, MemoryFlags, MemoryType, Queue, cl};
 
@@ -65,7 +66,7 @@ impl<T: Pod> Buffer<T> {
         if context.devices()?.iter().all(is_cpu) {
             flags |= MemoryFlags::ALLOC_HOST_PTR;
         }
-        Self::create(context, flags, len, ptr::null())
+        Self::create(context, flags - MemoryFlags::COPY_HOST_PTR, len, ptr::null())
     }
 
     fn create(context: &Context, flags: MemoryFlags, len: usize, data: *const T) -> Result<Self> {
@@ -150,7 +151,7 @@ impl<T: Pod> Buffer<T> {
     pub fn write(&self, queue: &Queue, start: usize, data: &[T], wait: &[Event]) -> Result<Event> {
         let bytes = self.bytes(start..start.saturating_add(data.len()))?;
         let (raw, host) = (self.memory.as_raw(), data.as_ptr().cast());
-        self.command(queue, "clEnqueueWriteBuffer", &bytes, wait, |count, events| {
+        self.transfer(queue, "clEnqueueWriteBuffer", &bytes, wait, |count, events| {
             let (at, size) = (bytes.start, bytes.len());
             // SAFETY: the call blocks, and both sides cover `size` bytes.
             unsafe {
@@ -169,7 +170,7 @@ impl<T: Pod> Buffer<T> {
     ) -> Result<Event> {
         let bytes = self.bytes(start..start.saturating_add(data.len()))?;
         let (raw, host) = (self.memory.as_raw(), data.as_mut_ptr().cast());
-        self.command(queue, "clEnqueueReadBuffer", &bytes, wait, |count, events| {
+        self.transfer(queue, "clEnqueueReadBuffer", &bytes, wait, |count, events| {
             let (at, size) = (bytes.start, bytes.len());
             // SAFETY: the call blocks, both sides cover `size` bytes, and any bytes are a `T`.
             unsafe {
@@ -264,10 +265,23 @@ impl<T: Pod> Buffer<T> {
         call: &'static str,
         bytes: &Range<usize>,
         wait: &[Event],
-        command: impl FnOnce(u32, *const *mut c_void) -> Result<*mut c_void, i32>,
+        command: impl Command,
     ) -> Result<Event> {
         let _claim = self.memory.claim(queue)?;
         if bytes.is_empty() { queue.marker(wait) } else { queue.enqueue(call, wait, command) }
+    }
+
+    /// Like [`command`](Self::command), for one that blocks.
+    fn transfer(
+        &self,
+        queue: &Queue,
+        call: &'static str,
+        bytes: &Range<usize>,
+        wait: &[Event],
+        command: impl Command,
+    ) -> Result<Event> {
+        let _claim = self.memory.claim(queue)?;
+        if bytes.is_empty() { queue.marker(wait) } else { queue.transfer(call, wait, command) }
     }
 
     /// The bytes of a range of elements, if they are all in the buffer.

@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use crossfft_core::{Error, Result};
 
+use super::cancellation::{self, RawEvent};
 use super::query::answer;
 use super::release::Hold;
 use super::status::Status;
 use super::{CommandType, Context, ExecutionStatus, Queue, cl};
 
-handle!(pub(super) RawEvent, retain_event, release_event, "clRetainEvent");
-
 /// One command that has been queued. Dropping the event does not cancel it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Event {
-    raw: RawEvent,
+    pub(super) raw: RawEvent,
     // Not every driver keeps these alive for an event whose command is over.
     queue: Option<Queue>,
     context: Context,
@@ -72,7 +71,11 @@ impl Event {
     pub fn wait(&self) -> Result<()> {
         let waited = cl::wait_for_events(&[self.as_raw()]);
         match self.status()? {
-            ExecutionStatus::Error(status) => Err(status),
+            ExecutionStatus::Error(status) => {
+                // This is the report that the queue would otherwise make.
+                self.queue.iter().for_each(Queue::forget_cancellations);
+                Err(status)
+            }
             _ => waited,
         }
         .during("clWaitForEvents")
@@ -134,11 +137,13 @@ impl UserEvent {
         self.set(cl::CL_COMPLETE)
     }
 
-    /// Ends it with a negative `status`, which cancels the commands that wait for it.
+    /// Ends it with a negative `status`, which cancels the commands that wait for it, and may
+    /// cancel those behind them in their queues. The next call that waits for such a queue fails.
     pub fn fail(self, status: i32) -> Result<()> {
         if status >= 0 {
             return Err(Error::Invalid(format!("a failure has a negative status, not {status}")));
         }
+        let _alone = cancellation::while_failing();
         self.set(status)
     }
 

@@ -1,5 +1,6 @@
 //! Images: memory that kernels read through a sampler. The host sees one as packed rows of pixels.
 
+use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -9,7 +10,9 @@ use crossfft_core::{Error, Result};
 use super::memory::RawMemory;
 use super::query::Decode;
 use super::status::Status;
-use super::{ChannelOrder, ChannelType, Event, Memory, MemoryFlags, MemoryType, Queue, cl};
+use super::{
+    ChannelOrder, ChannelType, Context, Event, Memory, MemoryFlags, MemoryType, Queue, cl,
+};
 
 /// How a pixel is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,6 +71,17 @@ impl ImageShape {
         descriptor
     }
 
+    /// A small image of the same sort. Some drivers take no depth of 1.
+    fn sample(self) -> Self {
+        match self {
+            Self::D1(_) => Self::D1(2),
+            Self::D2(..) => Self::D2(2, 2),
+            Self::D3(..) => Self::D3(2, 2, 2),
+            Self::D1Array(..) => Self::D1Array(2, 2),
+            Self::D2Array(..) => Self::D2Array(2, 2, 2),
+        }
+    }
+
     fn check(self, pixels: usize) -> Result<()> {
         if pixels > 0 && self.region().into_iter().try_fold(1, usize::checked_mul) == Some(pixels) {
             return Ok(());
@@ -85,7 +99,7 @@ pub struct Image<T> {
 }
 
 impl<T: Pod> Image<T> {
-    /// An image that starts as a copy of `pixels`, which `queue` writes to it.
+    /// An image that starts as a copy of `pixels`, in the context of `queue`.
     pub fn from_slice(
         queue: &Queue,
         flags: MemoryFlags,
@@ -96,35 +110,47 @@ impl<T: Pod> Image<T> {
         shape.check(pixels.len())?;
         super::buffer::check_flags(flags)?;
         let context = queue.context()?;
-        let descriptor = shape.descriptor();
-        let sort = MemoryType::from_raw(descriptor.image_type);
+        let sort = MemoryType::from_raw(shape.descriptor().image_type);
+        let access =
+            flags & (MemoryFlags::READ_WRITE | MemoryFlags::READ_ONLY | MemoryFlags::WRITE_ONLY);
         // PoCL aborts on some formats that it does not know.
-        if !context.image_formats(flags, sort)?.contains(&format) {
+        if !context.image_formats(access, sort)?.contains(&format) {
             return Err(Error::Unsupported(format!("the device has no {sort:?} of {format:?}")));
         }
-        let raw_format = cl::cl_image_format {
-            image_channel_order: format.order.to_raw(),
-            image_channel_data_type: format.channel_type.to_raw(),
-        };
-        // SAFETY: both descriptions are live, and no host memory is given.
-        let raw = unsafe {
-            cl::create_image(
-                context.as_raw(),
-                flags.bits(),
-                &raw_format,
-                &descriptor,
-                ptr::null_mut(),
-            )
-        };
-        let memory = Memory::new(RawMemory::owning(raw.during("clCreateImage")?), context, false);
-        let image = Self { memory, shape, pixel: PhantomData };
-        let (needed, size) = (image.pixel_size()?, size_of::<T>());
+        // The driver reads the pixels as it makes the image, so their size is checked on another.
+        // SAFETY: no host memory is given.
+        let sample =
+            unsafe { Self::create(&context, access, format, shape.sample(), ptr::null()) }?;
+        let (needed, size) = (sample.pixel_size()?, size_of::<T>());
         if needed != size {
             let message = format!("a pixel of {format:?} has {needed} bytes, not {size}");
             return Err(Error::Invalid(message));
         }
-        image.write(queue, pixels, &[])?.wait()?;
-        Ok(image)
+        let flags = flags | MemoryFlags::COPY_HOST_PTR;
+        // SAFETY: the pixels have the format's size and the shape's count, and are only copied.
+        unsafe { Self::create(&context, flags, format, shape, pixels.as_ptr()) }
+    }
+
+    /// # Safety
+    /// `pixels` is null or covers the packed image, and the flags do not let the driver keep it.
+    unsafe fn create(
+        context: &Context,
+        flags: MemoryFlags,
+        format: ImageFormat,
+        shape: ImageShape,
+        pixels: *const T,
+    ) -> Result<Self> {
+        let raw_format = cl::cl_image_format {
+            image_channel_order: format.order.to_raw(),
+            image_channel_data_type: format.channel_type.to_raw(),
+        };
+        let (descriptor, host) = (shape.descriptor(), pixels as *mut c_void);
+        // SAFETY: both descriptions are live; the rest is the caller's promise.
+        let raw = unsafe {
+            cl::create_image(context.as_raw(), flags.bits(), &raw_format, &descriptor, host)
+        };
+        let raw = RawMemory::owning(raw.during("clCreateImage")?);
+        Ok(Self { memory: Memory::new(raw, context.clone(), false), shape, pixel: PhantomData })
     }
 
     /// Replaces every pixel, after `wait`. `pixels` is free again on return.
@@ -132,7 +158,7 @@ impl<T: Pod> Image<T> {
         self.shape.check(pixels.len())?;
         let _claim = self.memory.claim(queue)?;
         let (raw, origin, region) = (self.memory.as_raw(), [0; 3], self.shape.region());
-        queue.enqueue("clEnqueueWriteImage", wait, |count, events| {
+        queue.transfer("clEnqueueWriteImage", wait, |count, events| {
             let (at, size, host) = (origin.as_ptr(), region.as_ptr(), pixels.as_ptr() as *mut _);
             // SAFETY: the call blocks, and only reads `pixels`, which cover the packed image.
             unsafe {
@@ -146,7 +172,7 @@ impl<T: Pod> Image<T> {
         self.shape.check(pixels.len())?;
         let _claim = self.memory.claim(queue)?;
         let (raw, origin, region) = (self.memory.as_raw(), [0; 3], self.shape.region());
-        queue.enqueue("clEnqueueReadImage", wait, |count, events| {
+        queue.transfer("clEnqueueReadImage", wait, |count, events| {
             let (at, size, host) = (origin.as_ptr(), region.as_ptr(), pixels.as_mut_ptr().cast());
             // SAFETY: the call blocks, `pixels` cover the packed image, and any bytes are a `T`.
             unsafe {

@@ -147,6 +147,12 @@ impl Kernel {
         if size == 0 {
             return Ok(());
         }
+        // PoCL frees a command that has no event while it is still cancelling it, and aborts.
+        if super::release::user_event_is_pending() {
+            // SAFETY: the caller's promise.
+            return unsafe { self.launch(queue, NdRange::new([size]).group([group]), args, &[]) }
+                .map(drop);
+        }
         let enqueue = |kernel| {
             let (queue, loader) = (queue.as_raw(), cl3::load_library().as_ref().ok());
             let (offset, wait, event) = (ptr::null(), ptr::null(), ptr::null_mut());

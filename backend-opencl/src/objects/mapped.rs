@@ -67,25 +67,23 @@ impl<T: Pod> Buffer<T> {
         }
         let claim = self.memory().claim_alone(queue)?;
         let (raw, bits, mut host) = (self.memory().as_raw(), flags.bits(), ptr::null_mut());
-        queue
-            .enqueue("clEnqueueMapBuffer", &[], |count, events| {
-                let (at, size) = (bytes.start, bytes.len());
-                // SAFETY: the range is in the buffer, and the call blocks.
-                unsafe {
-                    cl::enqueue_map_buffer(
-                        queue.as_raw(),
-                        raw,
-                        1,
-                        bits,
-                        at,
-                        size,
-                        &mut host,
-                        count,
-                        events,
-                    )
-                }
-            })?
-            .wait()?;
+        queue.transfer("clEnqueueMapBuffer", &[], |count, events| {
+            let (at, size) = (bytes.start, bytes.len());
+            // SAFETY: the range is in the buffer, and the call blocks.
+            unsafe {
+                cl::enqueue_map_buffer(
+                    queue.as_raw(),
+                    raw,
+                    1,
+                    bits,
+                    at,
+                    size,
+                    &mut host,
+                    count,
+                    events,
+                )
+            }
+        })?;
         let bad =
             || Error::Driver { call: "clEnqueueMapBuffer", status: format!("address {host:p}") };
         let start = NonNull::new(host.cast::<T>()).ok_or_else(bad)?;

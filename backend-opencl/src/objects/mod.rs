@@ -25,6 +25,7 @@ mod handle;
 mod query;
 
 mod buffer;
+mod cancellation;
 mod context;
 mod device;
 mod enums;

@@ -59,7 +59,9 @@ impl Program {
             return Err(Error::Invalid("a program needs at least one device".into()));
         }
         devices.iter().try_for_each(|device| self.context()?.check_device(device))?;
-        let ids: Vec<_> = devices.iter().map(Device::as_raw).collect();
+        // PoCL gives its binaries in the order of this list, so that must be the program's own.
+        let own = self.devices()?;
+        let ids: Vec<_> = own.iter().filter(|d| devices.contains(d)).map(Device::as_raw).collect();
         match cl::build_program(self.as_raw(), &ids, &c_string(options)?, None, ptr::null_mut()) {
             Err(cl::CL_BUILD_PROGRAM_FAILURE) => {
                 let logs = devices.iter().filter_map(|d| self.build_info(d).ok()?.log().ok());
@@ -75,8 +77,18 @@ impl Program {
         self.context()?.check_device(device)?;
         let binaries = cl::get_program_info(self.as_raw(), cl::CL_PROGRAM_BINARIES);
         let binaries = binaries.during("clGetProgramInfo")?.to_vec_vec_uchar();
-        std::iter::zip(self.devices()?, binaries)
-            .find_map(|(own, binary)| (own == *device && !binary.is_empty()).then_some(binary))
+        let mut devices = self.devices()?;
+        // PoCL lists every device, but leaves out the binaries of those that it was not built for.
+        if binaries.len() < devices.len() {
+            let is_built = |device: &&Device| {
+                BuildInfo { program: self, device }.status() == Ok(BuildStatus::Success)
+            };
+            devices = devices.iter().filter(is_built).cloned().collect();
+        }
+        let are_matched = devices.len() == binaries.len();
+        std::iter::zip(devices, binaries)
+            .find_map(|(own, binary)| (own == *device).then_some(binary))
+            .filter(|binary| are_matched && !binary.is_empty())
             .ok_or_else(|| Error::Unsupported("the program has no binary for this device".into()))
     }
 

@@ -1,22 +1,67 @@
 //! Command queues.
 
 use std::ffi::c_void;
+use std::hash::{Hash, Hasher};
 use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossfft_core::Result;
 
+use super::cancellation::{self, Waiters};
 use super::query::answer;
+use super::release::{after_user_events, user_event_is_pending};
 use super::status::Status;
-use super::{Context, Device, Event, QueueProperties, cl};
+use super::{Context, Device, Event, ExecutionStatus, QueueProperties, cl};
 
 handle!(RawQueue, retain_command_queue, release_command_queue, "clRetainCommandQueue");
 
 /// The commands for one device, which run in order unless the queue was made otherwise.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+///
+/// Dropping the last clone of a queue that has been given commands waits for them, since a process
+/// that exits while a driver's threads are at work can crash in the driver.
+#[derive(Clone, Debug)]
 pub struct Queue {
-    raw: RawQueue,
+    shared: Arc<Shared>,
     pub(super) context: Context,
 }
+
+#[derive(Debug)]
+struct Shared {
+    raw: RawQueue,
+    is_used: AtomicBool,
+    waiters: Waiters,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        if *self.is_used.get_mut() {
+            let raw = self.raw.clone();
+            after_user_events(move || _ = cl::finish(raw.as_raw()));
+        }
+    }
+}
+
+impl PartialEq for Queue {
+    fn eq(&self, other: &Self) -> bool {
+        self.shared.raw == other.shared.raw
+    }
+}
+
+impl Eq for Queue {}
+
+impl Hash for Queue {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.shared.raw.hash(state);
+    }
+}
+
+/// Queues a command behind the events of a wait list, which are given by count and address.
+pub(super) trait Command:
+    FnOnce(u32, *const *mut c_void) -> Result<*mut c_void, i32>
+{
+}
+impl<F: FnOnce(u32, *const *mut c_void) -> Result<*mut c_void, i32>> Command for F {}
 
 impl Queue {
     /// An in-order queue with no profiling.
@@ -37,7 +82,12 @@ impl Queue {
             cl::create_command_queue(context.as_raw(), device.as_raw(), properties.bits())
         };
         let raw = RawQueue::owning(queue.during("clCreateCommandQueue")?);
-        Ok(Self { raw, context: context.clone() })
+        Ok(Self::of(raw, context.clone()))
+    }
+
+    fn of(raw: RawQueue, context: Context) -> Self {
+        let shared = Shared { raw, is_used: AtomicBool::new(false), waiters: Waiters::default() };
+        Self { shared: Arc::new(shared), context }
     }
 
     /// Takes a new reference to a queue made elsewhere. The caller keeps its own.
@@ -46,16 +96,19 @@ impl Queue {
     /// `raw` is a live queue, from a platform of OpenCL 1.2 or later.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         let context = cl::get_command_queue_data(raw, cl::CL_QUEUE_CONTEXT);
-        Ok(Self {
-            // SAFETY: the caller's promise.
-            raw: unsafe { RawQueue::from_raw(raw) }?,
-            context: answer("clGetCommandQueueInfo", context)?,
-        })
+        // SAFETY: the caller's promise.
+        let raw = unsafe { RawQueue::from_raw(raw) }?;
+        Ok(Self::of(raw, answer("clGetCommandQueueInfo", context)?))
     }
 
     /// The driver's handle, which is valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
-        self.raw.as_raw()
+        self.shared.raw.as_raw()
+    }
+
+    /// Says that it gets commands, which it cannot know of those that go through its raw handle.
+    pub(crate) fn mark_used(&self) {
+        self.shared.is_used.store(true, Ordering::Relaxed);
     }
 
     /// Sends the queued commands to the device, without waiting for them.
@@ -64,8 +117,16 @@ impl Queue {
     }
 
     /// Waits for all the queued commands.
+    ///
+    /// # Errors
+    /// Once, if a failed event has cancelled some since the last call that waited.
     pub fn finish(&self) -> Result<()> {
-        cl::finish(self.as_raw()).during("clFinish")
+        let finished = cl::finish(self.as_raw()).during("clFinish");
+        self.shared.waiters.check("clFinish").and(finished)
+    }
+
+    pub(super) fn forget_cancellations(&self) {
+        let _ = self.shared.waiters.check("clWaitForEvents");
     }
 
     /// An event that completes after `wait`, or if that is empty, after all earlier commands.
@@ -96,23 +157,62 @@ impl Queue {
         reference_count: u32 = CL_QUEUE_REFERENCE_COUNT,
     }
 
-    /// Gives `command` the count and the address of a checked wait list, and owns its event.
+    /// Queues a command that does not block, and owns its event.
     pub(super) fn enqueue(
         &self,
         call: &'static str,
         wait: &[Event],
-        command: impl FnOnce(u32, *const *mut c_void) -> Result<*mut c_void, i32>,
+        command: impl Command,
     ) -> Result<Event> {
-        let context = self.context.clone();
+        self.admit(wait)?;
+        let _steady = cancellation::while_queuing();
         for event in wait {
-            context.check_same(event.context(), "event")?;
+            if let ExecutionStatus::Error(cause) = event.status()? {
+                return Err(cancellation::cancelled(call, cause));
+            }
+        }
+        let event = self.submit(call, wait, command)?;
+        if !wait.is_empty() {
+            self.shared.waiters.add(&event.raw);
+        }
+        Ok(event)
+    }
+
+    /// Runs a command that blocks, and fails unless it and the commands before it were carried out.
+    pub(super) fn transfer(
+        &self,
+        call: &'static str,
+        wait: &[Event],
+        command: impl Command,
+    ) -> Result<Event> {
+        // All that might be cancelled is waited for here, so that the driver need not block on it.
+        self.admit(wait)?;
+        wait.iter().try_for_each(Event::wait)?;
+        if user_event_is_pending() && !self.properties()?.contains(QueueProperties::OUT_OF_ORDER) {
+            self.finish()?;
+        }
+        let event = self.submit(call, &[], command)?;
+        event.wait()?;
+        self.shared.waiters.check(call).map(|()| event)
+    }
+
+    /// Checks that a command of this queue may wait for these events.
+    fn admit(&self, wait: &[Event]) -> Result<()> {
+        for event in wait {
+            self.context.check_same(event.context(), "event")?;
             // OpenCL leaves a wait for another queue's event hanging until that queue is flushed.
             event.queue().filter(|&queue| queue != self).map(Self::flush).transpose()?;
         }
+        Ok(())
+    }
+
+    fn submit(&self, call: &'static str, wait: &[Event], command: impl Command) -> Result<Event> {
         let wait: Vec<_> = wait.iter().map(Event::as_raw).collect();
         let count =
             u32::try_from(wait.len()).or(Err(cl::CL_INVALID_EVENT_WAIT_LIST)).during(call)?;
         let events = if wait.is_empty() { ptr::null() } else { wait.as_ptr() };
-        Ok(Event::new(command(count, events).during(call)?, Some(self.clone()), context))
+        self.mark_used();
+        let raw = command(count, events).during(call)?;
+        Ok(Event::new(raw, Some(self.clone()), self.context.clone()))
     }
 }

@@ -6,6 +6,7 @@
 
 use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 type Release = unsafe fn(*mut c_void) -> Result<(), i32>;
@@ -18,6 +19,15 @@ struct Backlog {
 fn backlog() -> MutexGuard<'static, Backlog> {
     static BACKLOG: Mutex<Backlog> = Mutex::new(Backlog { holds: 0, actions: Vec::new() });
     BACKLOG.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether the backlog has holds, for those who ask too often to take its lock.
+static IS_HELD: AtomicBool = AtomicBool::new(false);
+
+/// Whether a [`UserEvent`](super::UserEvent) is pending, so that commands may yet be cancelled.
+#[inline]
+pub(super) fn user_event_is_pending() -> bool {
+    IS_HELD.load(Ordering::Acquire)
 }
 
 /// Runs `action` now, or once no user event is pending.
@@ -36,7 +46,9 @@ pub(super) struct Hold(());
 
 impl Hold {
     pub(super) fn new() -> Self {
-        backlog().holds += 1;
+        let mut backlog = backlog();
+        backlog.holds += 1;
+        IS_HELD.store(true, Ordering::Release);
         Self(())
     }
 }
@@ -45,6 +57,7 @@ impl Drop for Hold {
     fn drop(&mut self) {
         let mut backlog = backlog();
         backlog.holds -= 1;
+        IS_HELD.store(backlog.holds > 0, Ordering::Release);
         let due =
             if backlog.holds == 0 { std::mem::take(&mut backlog.actions) } else { Vec::new() };
         drop(backlog);

@@ -2,6 +2,7 @@
 //! `CROSSFFT_REQUIRE` names `opencl`.
 
 mod backend;
+mod cancelled;
 mod commands;
 mod interop;
 mod kernels;
@@ -46,7 +47,14 @@ fn device() -> crossfft_core::Result<OpenCl> {
 fn main() -> std::process::ExitCode {
     let required = std::env::var("CROSSFFT_REQUIRE").is_ok_and(|names| names.contains("opencl"));
     let ignored = !required && OpenCl::devices().is_err();
-    let all = [backend::TESTS, commands::TESTS, interop::TESTS, memory::TESTS, queries::TESTS];
+    let all = [
+        backend::TESTS,
+        cancelled::TESTS,
+        commands::TESTS,
+        interop::TESTS,
+        memory::TESTS,
+        queries::TESTS,
+    ];
     let trial = |(name, test): Test| {
         let run = move || Ok(test(&crossfft_core::FftBackend::fork(&device()?)?)?);
         Trial::test(name.trim_start_matches("driver::"), run).with_ignored_flag(ignored)

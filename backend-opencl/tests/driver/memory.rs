@@ -146,6 +146,14 @@ fn images_of_every_shape_round_trip(cl: &OpenCl) -> Result<()> {
         assert_eq!(back, pixels);
         refused(image.read(queue, &mut back[1..], &[]), "23 pixels");
     }
+    let shape = ImageShape::D2(6, 4);
+    for flags in [MemoryFlags::HOST_READ_ONLY, MemoryFlags::COPY_HOST_PTR] {
+        let mut back = vec![[0.0; 4]; 24];
+        Image::from_slice(queue, RW | flags, RGBA, shape, &pixels)?.read(queue, &mut back, &[])?;
+        assert_eq!(back, pixels);
+    }
+    let hidden = Image::from_slice(queue, RW | MemoryFlags::HOST_NO_ACCESS, RGBA, shape, &pixels)?;
+    assert!(hidden.memory().flags()?.contains(MemoryFlags::HOST_NO_ACCESS));
     refused(Image::from_slice(queue, RW, RGBA, ImageShape::D1(2), &[0f32; 2]), "16 bytes, not 4");
     let odd = ImageFormat { order: ChannelOrder::Other(7), ..RGBA };
     refused(Image::from_slice(queue, RW, odd, ImageShape::D1(24), &pixels), "Other(7)");

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 
 use crossfft_core::{Buffer, Call, Complex32, ComplexPlan, Engine, Error, Fft, FftBackend, Result};
-use crossfft_opencl::objects::UserEvent;
+use crossfft_opencl::objects::{self, Context, ExecutionStatus, Program, Queue, UserEvent};
 use crossfft_opencl::{OpenCl, Restrictions};
 use libtest_mimic::Trial;
 use opencl3::{device as keys, platform::platform::CL_PLATFORM_VERSION};
@@ -11,12 +11,14 @@ use opencl3::{device as keys, platform::platform::CL_PLATFORM_VERSION};
 use crate::stand_in::{StandIn, trial};
 use crate::{device, refused};
 
-pub fn trials() -> [Trial; 4] {
+pub fn trials() -> [Trial; 6] {
     [
         trial("other_drivers::memory_runs_out_at_each_allocation_of_a_plan", memory_runs_out),
         trial("other_drivers::kernels_have_smaller_groups_than_the_device", small_groups),
         trial("other_drivers::devices_lack_what_is_optional", lacking_devices),
         trial("other_drivers::nothing_is_released_by_a_run_or_behind_a_user_event", releases),
+        trial("other_drivers::the_last_handle_waits_for_the_callers_queue", last_handle),
+        trial("other_drivers::each_of_two_devices_gets_its_own_binary", two_devices),
     ]
 }
 
@@ -137,6 +139,47 @@ fn releases(loader: &StandIn) -> Result<()> {
         gate.complete()?;
         assert!(state.releases.load(SeqCst) > before);
         done.wait()?;
+    }
+    Ok(())
+}
+
+/// The process can then exit safely. It needs a process of its own, with no user event pending.
+fn last_handle(_: &StandIn) -> Result<()> {
+    let cl = device()?;
+    for through_a_device in [false, true] {
+        let own = Queue::new(cl.context(), cl.device())?;
+        // SAFETY: the queue is live.
+        let adopted = unsafe { Queue::from_raw(own.as_raw()) }?;
+        let device = through_a_device.then(|| OpenCl::from_queue(&adopted)).transpose()?;
+        let data = objects::Buffer::<u8>::zeroed(&own, Default::default(), 64 << 20)?;
+        let fill = data.fill(if through_a_device { &own } else { &adopted }, .., 1, &[])?;
+        // SAFETY: the event is live. This handle to it does not hold the adopted queue.
+        let end = unsafe { objects::Event::from_raw(fill.as_raw()) }?;
+        drop((fill, data, adopted, device));
+        assert_eq!(end.status()?, ExecutionStatus::Complete);
+    }
+    Ok(())
+}
+
+/// PoCL has two drivers for the CPU, whose binaries differ.
+fn two_devices(_: &StandIn) -> Result<()> {
+    // SAFETY: the test has its process to itself, and has not started the driver.
+    unsafe { std::env::set_var("POCL_DEVICES", "basic pthread") };
+    let devices = device()?.device().platform()?.devices(objects::DeviceType::ALL)?;
+    let context = Context::new(&devices)?;
+    let reversed: Vec<_> = devices.iter().rev().cloned().collect();
+    for built_for in [&devices[..1], &reversed[..1], &reversed] {
+        let source = "kernel void f(global int *x) { *x = 1; }";
+        let program = Program::build_for(&context, built_for, source, "")?;
+        for device in &devices {
+            if !built_for.contains(device) {
+                refused(program.binary(device), "no binary for this device");
+                continue;
+            }
+            let alone = Program::build(&Context::new(std::slice::from_ref(device))?, source, "")?;
+            // A binary opens with what identifies its device.
+            assert_eq!(program.binary(device)?[..16], alone.binary(device)?[..16]);
+        }
     }
     Ok(())
 }
