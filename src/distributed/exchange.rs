@@ -5,6 +5,7 @@ use std::iter::zip;
 use std::ops::Range;
 
 use bytemuck::Pod;
+use crossfft_core::Result;
 
 use super::block::{Block, copy};
 use super::ranks::Transport;
@@ -80,7 +81,7 @@ impl Exchange {
         source: &[E],
         target: &mut [E],
         mut spare: &mut [E],
-    ) {
+    ) -> Result<()> {
         let Self { from, to } = self;
         let (mut outgoing, mut incoming) = (from.carve(&mut spare), to.carve(&mut spare));
         let mut sends: Vec<(usize, &[u8])> = Vec::new();
@@ -103,9 +104,10 @@ impl Exchange {
         for ((peer, _), room) in zip(&to.packed, &mut incoming) {
             receives.push((*peer, bytemuck::cast_slice_mut(room)));
         }
-        net.exchange(sends, receives);
+        net.exchange(sends, receives)?;
         for ((_, part), room) in zip(&to.packed, incoming) {
             copy(part, (part, room), (&to.block, target));
         }
+        Ok(())
     }
 }

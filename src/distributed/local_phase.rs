@@ -2,7 +2,7 @@
 //! and send it on if it belongs elsewhere.
 //!
 //! Every rank takes part in every exchange, even with nothing of its own and even after its device
-//! has failed, so that no other is left waiting.
+//! or a message has failed, so that no other is left waiting.
 
 use crossfft_core::backend::PlanOptions;
 use crossfft_core::problem::{Dim, Kind, Placement, Problem, Scaling};
@@ -141,7 +141,7 @@ impl<B: FftBackend> LocalPhase<B> {
         let mut outcome = Ok(());
         for Round { fetch, send, work } in &self.rounds {
             if let (Some(fetch), Some(source)) = (fetch, source) {
-                fetch.run(net, bytemuck::cast_slice(source), fetched, spare);
+                outcome = outcome.and(fetch.run(net, bytemuck::cast_slice(source), fetched, spare));
             }
             if let (Some((plan, from, to)), Ok(())) = (*work, &outcome) {
                 let plan = &mut self.plans[plan];
@@ -158,7 +158,8 @@ impl<B: FftBackend> LocalPhase<B> {
                 });
             }
             if let Some(send) = send {
-                send.run(net, finished, bytemuck::cast_slice_mut(target), spare);
+                outcome =
+                    outcome.and(send.run(net, finished, bytemuck::cast_slice_mut(target), spare));
             }
         }
         outcome

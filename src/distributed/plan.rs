@@ -48,7 +48,7 @@ impl<E: Element, B: FftBackend> DistributedPlan<E, B> {
             "{domain} {precision} {shape:?} ({decomposition:?}, {order}, norm {norm})"
         ))?;
         let slice_bytes =
-            ranks.net.minimum(SLICE_BYTES[usize::from(device.info().kind != DeviceKind::Cpu)]);
+            ranks.net.minimum(SLICE_BYTES[usize::from(device.info().kind != DeviceKind::Cpu)])?;
         ranks.agree(Self::local(description, options, ranks, device, slice_bytes as usize))
     }
 
@@ -109,8 +109,8 @@ impl<E: Element, B: FftBackend> DistributedPlan<E, B> {
     /// Writes this rank's box of the spectrum. The call is collective, and `signal` is kept.
     ///
     /// # Errors
-    /// On every rank, if any device fails. Also, and with nothing written, if a slice on any has
-    /// the wrong length, or if the ranks run different plans or directions.
+    /// On every rank, if any device or message fails. Also, and with nothing written, if a slice on
+    /// any has the wrong length, or if the ranks run different plans or directions.
     pub fn forward_into(&mut self, signal: &[E], spectrum: &mut [Complex<E::Real>]) -> Result<()> {
         self.check(false, signal.len(), spectrum.len())?;
         self.run(false, bytemuck::cast_slice(signal), bytemuck::cast_slice_mut(spectrum))
@@ -134,7 +134,7 @@ impl<E: Element, B: FftBackend> DistributedPlan<E, B> {
         self.ranks.agree(signal.and(length("spectrum", self.spectrum_len(), spectrum)))?;
         // Another call's messages would be taken for this one's, or be waited for in vain.
         let call = 2 * self.number + i64::from(inverse);
-        let (least, most) = (self.ranks.net.minimum(call), -self.ranks.net.minimum(-call));
+        let (least, most) = (self.ranks.net.minimum(call)?, -self.ranks.net.minimum(-call)?);
         Err(Error::Invalid(if least / 2 != most / 2 {
             format!(
                 "the ranks run different plans: numbers {} and {}, in the order of planning",

@@ -6,18 +6,19 @@ use std::rc::Rc;
 
 use crossfft_core::{Error, Result};
 
-/// What a plan needs of MPI. Every method but `exchange` is collective.
+/// What a plan needs of MPI. Every method that communicates is collective.
 pub(crate) trait Transport {
     fn rank(&self) -> usize;
     fn size(&self) -> usize;
     /// Fails once no more calls may be made.
     fn check_open(&self) -> Result<()>;
     /// The least of every rank's `value`.
-    fn minimum(&self, value: i64) -> i64;
+    fn minimum(&self, value: i64) -> Result<i64>;
     /// Gives every rank the `bytes` of `root`.
-    fn broadcast(&self, root: usize, bytes: &mut [u8]);
+    fn broadcast(&self, root: usize, bytes: &mut [u8]) -> Result<()>;
     /// Sends and receives messages of any size, at most one each way for a peer, all at once.
-    fn exchange(&self, sends: Vec<(usize, &[u8])>, receives: Vec<(usize, &mut [u8])>);
+    fn exchange(&self, sends: Vec<(usize, &[u8])>, receives: Vec<(usize, &mut [u8])>)
+    -> Result<()>;
 }
 
 /// The processes that share an array, from [`interop::mpi_0_8::ranks`](crate::interop::mpi_0_8::ranks).
@@ -56,19 +57,19 @@ impl Ranks {
     /// lowest that did.
     pub(super) fn agree<T>(&self, result: Result<T>) -> Result<T> {
         self.net.check_open()?;
-        let first = self.net.minimum(if result.is_ok() { i64::MAX } else { self.rank() as i64 });
+        let first = self.net.minimum(if result.is_ok() { i64::MAX } else { self.rank() as i64 })?;
         if first == i64::MAX {
             return result;
         }
         let own = result.as_ref().err().map(ToString::to_string).unwrap_or_default();
-        let reason = self.text_of(first as usize, &own);
+        let reason = self.text_of(first as usize, &own)?;
         result.and(Err(Error::Invalid(format!("rank {first} failed: {reason}"))))
     }
 
     /// Checks that every rank describes its problem in the same words.
     pub(super) fn check_same(&self, description: &str) -> Result<()> {
         self.net.check_open()?;
-        let first = self.text_of(0, description);
+        let first = self.text_of(0, description)?;
         self.agree(match first == description {
             true => Ok(()),
             false => Err(Error::Invalid(format!(
@@ -78,13 +79,13 @@ impl Ranks {
         })
     }
 
-    fn text_of(&self, root: usize, own: &str) -> String {
+    fn text_of(&self, root: usize, own: &str) -> Result<String> {
         let mut len = (own.len() as u64).to_le_bytes();
-        self.net.broadcast(root, &mut len);
+        self.net.broadcast(root, &mut len)?;
         let mut bytes = own.as_bytes().to_vec();
         bytes.resize(u64::from_le_bytes(len) as usize, 0);
-        self.net.broadcast(root, &mut bytes);
-        String::from_utf8_lossy(&bytes).into_owned()
+        self.net.broadcast(root, &mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 
