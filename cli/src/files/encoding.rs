@@ -1,4 +1,4 @@
-//! The ways that files store a number. Decoding is exact but for 64-bit integers, which round.
+//! The ways that `.npy` files store a number. Decoding is exact but for 64-bit integers, which round.
 
 use crossfft::Precision;
 
@@ -10,8 +10,6 @@ pub enum Class {
     Unsigned,
     Float,
     Complex,
-    /// A sample of sound, scaled to [-1, 1). One byte is unsigned and more are signed.
-    Pcm,
 }
 
 /// A supported type of element.
@@ -29,8 +27,7 @@ impl Encoding {
         let width = match (class, bytes) {
             (Class::Bool, 1)
             | (Class::Signed | Class::Unsigned, 1 | 2 | 4 | 8)
-            | (Class::Float, 2 | 4 | 8)
-            | (Class::Pcm, 1..=4) => bytes,
+            | (Class::Float, 2 | 4 | 8) => bytes,
             (Class::Complex, 8 | 16) => bytes / 2,
             _ => return None,
         };
@@ -48,7 +45,7 @@ impl Encoding {
 
     pub fn precision(self) -> Precision {
         match (self.class, self.width) {
-            (Class::Float | Class::Complex, 2 | 4) | (Class::Pcm, _) => Precision::Single,
+            (Class::Float | Class::Complex, 2 | 4) => Precision::Single,
             _ => Precision::Double,
         }
     }
@@ -63,13 +60,10 @@ impl Encoding {
         let word = |number: &[u8]| number.iter().fold(0, |word, &b| word >> 8 | u64::from(b) << 56);
         let words = bytes.chunks_exact(self.width).map(word);
         let spare = 64 - 8 * self.width;
-        const FULL_SCALE: f64 = (1u64 << 63) as f64;
         match (self.class, self.width) {
             (Class::Bool, _) => numbers.extend(words.map(|w| f64::from(w != 0))),
             (Class::Signed, _) => numbers.extend(words.map(|w| (w as i64 >> spare) as f64)),
             (Class::Unsigned, _) => numbers.extend(words.map(|w| (w >> spare) as f64)),
-            (Class::Pcm, 1) => numbers.extend(words.map(|w| w as f64 / FULL_SCALE - 1.0)),
-            (Class::Pcm, _) => numbers.extend(words.map(|w| w as i64 as f64 / FULL_SCALE)),
             (_, 2) => numbers.extend(words.map(|w| half((w >> spare) as u16))),
             (_, 4) => numbers.extend(words.map(|w| f64::from(f32::from_bits((w >> spare) as u32)))),
             _ => numbers.extend(words.map(f64::from_bits)),

@@ -4,30 +4,20 @@
 //! ever reserved on a header's word.
 
 mod encoding;
+mod header;
 pub mod npy;
 pub mod replace;
+mod sound;
 mod wav;
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use crossfft::{Element, Precision, Real};
+use crossfft::{Element, Real};
 
-use encoding::Encoding;
-
-/// What a file holds and where.
-#[derive(Debug)]
-pub struct Header {
-    pub shape: Vec<usize>,
-    /// Frames in a second, if the file is sound.
-    pub sample_rate: Option<f64>,
-    encoding: Encoding,
-    /// Whether the first index is the one that varies fastest in the file.
-    column_major: bool,
-    data_offset: u64,
-}
+pub use header::{Header, byte_count, tuple};
 
 impl Header {
     /// Parses the header of either format, which it tells apart by the first bytes.
@@ -48,7 +38,7 @@ impl Header {
             }
             _ => bail!("this is neither a .npy nor a .wav file"),
         };
-        let claimed = byte_count(&header.shape, header.encoding.bytes())?;
+        let claimed = byte_count(&header.shape, header.storage.bytes())?;
         let held = size.saturating_sub(header.data_offset);
         ensure!(
             claimed as u64 <= held,
@@ -57,20 +47,6 @@ impl Header {
             tuple(&header.shape)
         );
         Ok(header)
-    }
-
-    /// The sample rate, if this axis is the time of a sound.
-    pub fn rate_along(&self, axis: usize) -> Option<f64> {
-        self.sample_rate.filter(|_| axis + 1 == self.shape.len())
-    }
-
-    pub fn is_complex(&self) -> bool {
-        self.encoding.is_complex()
-    }
-
-    /// The precision that this data is transformed in.
-    pub fn precision(&self) -> Precision {
-        self.encoding.precision()
     }
 }
 
@@ -84,13 +60,15 @@ pub struct Source {
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
-        let open = || {
-            // Opening a named pipe would wait for a writer.
-            ensure!(path.metadata()?.is_file(), "it is not a regular file");
-            let file = File::open(path)?;
+        let open = || -> Result<Self> {
+            let file = seekable(path)?;
             Ok(Self { header: Header::read(&file)?, path: path.to_owned(), file })
         };
-        open().with_context(|| path.display().to_string())
+        let source = open().with_context(|| path.display().to_string())?;
+        for warning in &source.header.warnings {
+            writeln!(io::stderr(), "crossfft: warning: {}: {warning}", path.display())?;
+        }
+        Ok(source)
     }
 
     /// The data in row-major order. Real data may be read as complex, but not the reverse.
@@ -104,18 +82,19 @@ impl Source {
 
     fn fill<T: Real>(&self, numbers: &mut [T], parts: usize) -> Result<()> {
         const CHUNK: usize = 1 << 14;
-        let Header { shape, encoding, column_major, data_offset, .. } = &self.header;
-        ensure!(parts == 2 || !encoding.is_complex(), "the data is complex, but it must be real");
+        let Header { shape, storage, column_major, data_offset, .. } = &self.header;
+        let is_complex = self.header.is_complex();
+        ensure!(parts == 2 || !is_complex, "the data is complex, but it must be real");
         let mut file = &self.file;
         file.seek(SeekFrom::Start(*data_offset))?;
         let count = numbers.len() / parts;
         let mut positions = Positions::new(if *column_major { shape } else { &[] });
         let (mut bytes, mut decoded) = (Vec::new(), Vec::new());
         for first in (0..count).step_by(CHUNK) {
-            bytes.resize(CHUNK.min(count - first) * encoding.bytes(), 0);
+            bytes.resize(CHUNK.min(count - first) * storage.bytes(), 0);
             file.read_exact(&mut bytes)?;
-            encoding.decode(&mut bytes, &mut decoded);
-            let elements = decoded.chunks_exact(if encoding.is_complex() { 2 } else { 1 });
+            storage.decode(&mut bytes, &mut decoded)?;
+            let elements = decoded.chunks_exact(if is_complex { 2 } else { 1 });
             for (index, element) in (first..).zip(elements) {
                 let at = if *column_major { positions.advance() } else { index };
                 for (to, from) in numbers[at * parts..].iter_mut().zip(element) {
@@ -125,6 +104,19 @@ impl Source {
         }
         Ok(())
     }
+}
+
+/// The file at `path` or, if that is a pipe, a nameless one with all that comes through it.
+fn seekable(path: &Path) -> Result<File> {
+    let sort = path.metadata()?.file_type();
+    #[cfg(unix)]
+    if std::os::unix::fs::FileTypeExt::is_fifo(&sort) {
+        let mut copy = tempfile::tempfile()?;
+        io::copy(&mut File::open(path)?, &mut copy)?;
+        return Ok(copy);
+    }
+    ensure!(sort.is_file(), "it is not a regular file");
+    Ok(File::open(path)?)
 }
 
 /// The row-major positions of an array's elements, taken in column-major order.
@@ -155,23 +147,10 @@ impl Positions {
     }
 }
 
-/// The size of a packed array. Even an empty one must have lengths whose product fits.
-pub fn byte_count(shape: &[usize], element_bytes: usize) -> Result<usize> {
-    let bytes = shape.iter().try_fold(element_bytes, |bytes, &len| bytes.checked_mul(len.max(1)));
-    let bytes = bytes.with_context(|| format!("the size of shape {} overflows", tuple(shape)))?;
-    Ok(if shape.contains(&0) { 0 } else { bytes })
-}
-
 /// An array of zeros, or an error if there is no memory for it.
 pub fn zeros<E: Element>(shape: &[usize]) -> Result<Vec<E>> {
     let bytes = byte_count(shape, size_of::<E>())?;
     bytemuck::allocation::try_zeroed_vec(bytes / size_of::<E>())
         .ok()
         .with_context(|| format!("not enough memory: shape {} needs {bytes} bytes", tuple(shape)))
-}
-
-/// A shape as Python prints it.
-pub fn tuple(shape: &[usize]) -> String {
-    let lengths: Vec<_> = shape.iter().map(usize::to_string).collect();
-    format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crossfft::Element;
 
 use super::encoding::{Class, Encoding};
-use super::{Header, tuple};
+use super::header::{Header, Storage, tuple};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -58,7 +58,8 @@ pub(super) fn read_header(mut file: impl Read, size: u64) -> Result<Header> {
             format!("the header's shape {shape:.100} is not a tuple of lengths")
         })?,
         sample_rate: None,
-        encoding: parse_dtype(descr).with_context(|| {
+        warnings: Vec::new(),
+        storage: parse_dtype(descr).map(Storage::Array).with_context(|| {
             format!(
                 "dtype '{descr:.20}' is not supported; bool, integers, float16 to float64, \
                  complex64 and complex128 are"

@@ -1,10 +1,13 @@
 //! Writing a file whole or not at all: the result is written beside it, then renamed over it.
+//!
+//! On Linux the draft has no name until it is complete, so a process that is killed leaves nothing.
 
+use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
+use atomic_write_file::AtomicWriteFile;
 
 /// Fails as [`write`] would for a path that cannot be written, before any work is spent.
 pub fn check(path: &Path) -> Result<()> {
@@ -14,11 +17,9 @@ pub fn check(path: &Path) -> Result<()> {
 /// Replaces `path` by what `contents` writes, once that has succeeded.
 pub fn write(path: &Path, contents: &dyn Fn(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
-        let (mut draft, target) = draft(path)?;
-        contents(draft.as_file_mut())?;
-        draft.as_file().sync_all()?;
-        draft.persist(target).map_err(|failure| failure.error)?;
-        Ok(())
+        let mut draft = draft(path)?;
+        contents(&mut draft)?;
+        Ok(draft.commit()?)
     };
     attempt().with_context(|| cannot_write(path))
 }
@@ -27,17 +28,15 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-/// An empty file with the permissions that the target has or would get, and the target, which is
-/// where `path` leads if that is a link.
-fn draft(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
+/// An empty file that will take the place and the permissions of `path`, or of where that leads if
+/// it is a link.
+fn draft(path: &Path) -> Result<AtomicWriteFile> {
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let existing = target.metadata().ok();
-    ensure!(existing.as_ref().is_none_or(|old| old.is_file()), "it is not a regular file");
-    let folder = target.parent().context("it is not a regular file")?;
-    let create = |path: &Path| std::fs::File::create_new(path);
-    let draft = tempfile::Builder::new().prefix(".crossfft-").make_in(folder, create)?;
-    if let Some(old) = existing {
-        draft.as_file().set_permissions(old.permissions())?;
+    if let Ok(old) = target.metadata() {
+        ensure!(old.is_file(), "it is not a regular file");
+        // A rename asks only the folder's leave, so the file's own is asked for here.
+        ensure!(!old.permissions().readonly(), "it is read-only");
+        File::options().write(true).open(&target)?;
     }
-    Ok((draft, target))
+    Ok(AtomicWriteFile::open(target)?)
 }

@@ -16,7 +16,7 @@ fn broken_and_unsupported_files() {
     long_header[8..12].fill(0xff);
     let mut long_wav = PCM_16.file(&[0; 4]);
     let data_length = long_wav.len() - 8;
-    long_wav[data_length + 3] = 0x7f;
+    (long_wav[7], long_wav[data_length + 3]) = (0x70, 0x70);
     for (file, cause) in [
         (vec![], "empty"),
         (b"1,2,3\n4,5,6\n".to_vec(), "neither a .npy nor a .wav"),
@@ -53,9 +53,9 @@ fn broken_and_unsupported_files() {
         (PCM_16.file(&[]), "no samples"),
         (Wav { channels: 0, ..PCM_16 }.file(&[0; 4]), "zero channels"),
         (Wav { bits: 0, ..PCM_16 }.file(&[0; 4]), "0 bits"),
-        (Wav { bits: 64, ..PCM_16 }.file(&[0; 8]), "64-bit samples"),
-        (Wav { code: 3, ..PCM_16 }.file(&[0; 4]), "16-bit samples"),
-        (Wav { code: 7, bits: 8, ..PCM_16 }.file(&[0; 4]), "0x0007"),
+        (Wav { bits: 64, ..PCM_16 }.file(&[0; 8]), "64 bits"),
+        (Wav { code: 3, ..PCM_16 }.file(&[0; 4]), "16 bits"),
+        (Wav { code: 0x55, bits: 8, ..PCM_16 }.file(&[0; 4]), "0x0055"),
         (Wav { code: 2, extensible: true, ..PCM_16 }.file(&[0; 4]), "0x0002"),
     ] {
         is_refused(&file, "fft in", 1, cause);
@@ -129,6 +129,29 @@ fn a_write_that_fails_halfway_leaves_the_old_result() {
     shell.args(["-c", script, env!("CARGO_BIN_EXE_crossfft")]).current_dir(sandbox.path("."));
     let output = shell.output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write out.npy"), "{output:?}");
+    assert_eq!((sandbox.read("out.npy"), sandbox.file_count()), (b"precious".to_vec(), 2));
+}
+
+#[test]
+fn a_read_only_output_is_kept() {
+    let sandbox = Sandbox::with("in", doubles("(2,)", &[1.0, 2.0])).and("out.npy", "precious");
+    let mut permissions = sandbox.path("out.npy").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(sandbox.path("out.npy"), permissions).unwrap();
+    sandbox.fails("fft in -o out.npy", 1, "cannot write out.npy: it is read-only");
+    assert_eq!((sandbox.read("out.npy"), sandbox.file_count()), (b"precious".to_vec(), 2));
+}
+
+/// Passing the limit on a file's size kills the process, always in the middle of its write.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_process_killed_as_it_writes_leaves_nothing() {
+    let sandbox = Sandbox::with("in", doubles("(2,)", &[1.0, 2.0])).and("out.npy", "precious");
+    let script =
+        r#"ulimit -c 0; ulimit -f 8; exec "$0" fft in -o out.npy --shape 4096 --device cpu"#;
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_crossfft")]).current_dir(sandbox.path("."));
+    assert_eq!(shell.status().unwrap().code(), None, "it was not killed");
     assert_eq!((sandbox.read("out.npy"), sandbox.file_count()), (b"precious".to_vec(), 2));
 }
 

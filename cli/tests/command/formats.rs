@@ -65,6 +65,12 @@ fn an_empty_batch_gives_an_empty_result() {
 }
 
 #[test]
+fn an_empty_axis_that_is_padded_gives_zeros() {
+    let sandbox = Sandbox::with("in", doubles("(3, 0)", &[]));
+    sandbox.result("rfft in --shape 8").is("c16 (3, 5)", &[0.0; 15]);
+}
+
+#[test]
 fn every_sample_format_with_both_headers() {
     let formats: [(u16, u16, &[u8], &str); 8] = [
         (1, 8, &[0, 192], "f4"),
@@ -82,6 +88,13 @@ fn every_sample_format_with_both_headers() {
             read(file).is(&format!("{result} (2,)"), &[-1.0, 0.5]);
         }
     }
+}
+
+#[test]
+fn telephone_codecs() {
+    let read = |code, data| read(Wav { code, bits: 8, ..PCM_16 }.file(data));
+    read(6, &[0x2a, 0xd5]).is("f4 (2,)", &[-32256.0 / 32768.0, 8.0 / 32768.0]);
+    read(7, &[0x00, 0xfe]).is("f4 (2,)", &[-32124.0 / 32768.0, 8.0 / 32768.0]);
 }
 
 #[test]

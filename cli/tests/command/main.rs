@@ -5,6 +5,7 @@ mod broken;
 mod capped;
 mod formats;
 mod pictures;
+mod recorders;
 mod reports;
 mod samples;
 mod sandbox;

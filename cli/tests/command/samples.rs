@@ -31,7 +31,9 @@ impl Wav {
     pub fn file(self, data: &[u8]) -> Vec<u8> {
         let Self { code, channels, bits, extensible } = self;
         let (frame, padded) = (channels * bits.div_ceil(8), bits.next_multiple_of(8));
-        let mut words = vec![code, channels, 8000, 0, 8000u16.wrapping_mul(frame), 0, frame, bits];
+        let rate = 8000 * u32::from(frame);
+        let mut words =
+            vec![code, channels, 8000, 0, rate as u16, (rate >> 16) as u16, frame, bits];
         if extensible {
             (words[0], words[7]) = (0xfffe, padded);
             words.extend([22, bits, 0, 0, code, 0, 0, 0x10, 0x80, 0xaa00, 0x3800, 0x719b]);

@@ -75,6 +75,7 @@ fn convolution_modes() {
 fn sounds_at_two_rates_are_not_convolved() {
     let mut faster = PCM_16.file(&[0; 4]);
     faster[24..28].copy_from_slice(&44_100u32.to_le_bytes());
+    faster[28..32].copy_from_slice(&88_200u32.to_le_bytes());
     let sandbox = Sandbox::with("in", PCM_16.file(&[0; 4])).and("kernel", faster);
     sandbox.fails("convolve in kernel -o out.npy", 1, "44100 Hz");
 }
