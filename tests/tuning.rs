@@ -16,9 +16,21 @@ fn main() -> ExitCode {
     let file = folder.join("exported.txt");
     let trial = Trial::test("winners_are_kept_and_carried", move || winners(&file));
     let trial = trial.with_ignored_flag(!required && Device::open("opencl").is_err());
-    let conclusion = libtest_mimic::run(&Arguments::from_args(), vec![trial]);
+    let file = folder.join("first-release.txt");
+    let stored = Trial::test("the_first_releases_file_opens_whole", move || first_release(&file));
+    let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
+    let conclusion = libtest_mimic::run(&arguments, vec![stored, trial]);
     let _ = fs::remove_dir_all(folder);
     conclusion.exit_code()
+}
+
+/// What a user stored with the first release, on an H100. It needs no device.
+fn first_release(exported: &Path) -> Result<(), Failed> {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/tuning-1.txt");
+    assert_eq!(tuning::import(&stored)?, 9);
+    tuning::export(exported)?;
+    assert_eq!(fs::read_to_string(exported)?, fs::read_to_string(stored)?);
+    Ok(tuning::forget()?)
 }
 
 fn winners(file: &Path) -> Result<(), Failed> {
