@@ -6,7 +6,7 @@
 use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
 use crossfft_core::problem::Problem;
 use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
-use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, Value};
+use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, MAX_ARGS, Value};
 use crossfft_kernels::vendor::{Call, Library};
 use crossfft_kernels::{Kernel, Limits};
 
@@ -22,6 +22,38 @@ pub struct OpenClPlan {
     plan: GpuPlan<OpenCl>,
     /// The same queue with lower limits, if the plan's kernels did not fit within the device's own.
     lowered: Option<OpenCl>,
+    pace: Pace,
+}
+
+/// When a plan flushes its queue.
+///
+/// A driver may hold commands back until a flush, while the device idles. But a flush can take the
+/// host longer than a small transform takes a GPU, so it is made only once enough work has been
+/// queued to hide it. Every call that waits flushes by itself.
+#[derive(Clone, Copy, Debug)]
+struct Pace {
+    runs_per_flush: usize,
+    runs: usize,
+}
+
+impl Pace {
+    /// The points that are worth a flush: some tens of microseconds on the fastest GPUs.
+    const POINTS_PER_FLUSH: usize = 1 << 22;
+
+    fn of(problem: &Problem) -> Self {
+        let points = problem.points().saturating_mul(problem.batch_count()).max(1);
+        Self { runs_per_flush: Self::POINTS_PER_FLUSH.div_ceil(points), runs: 0 }
+    }
+
+    /// Counts a run, and says whether to flush after it.
+    fn is_due(&mut self) -> bool {
+        self.runs += 1;
+        let is_due = self.runs >= self.runs_per_flush;
+        if is_due {
+            self.runs = 0;
+        }
+        is_due
+    }
 }
 
 impl OpenCl {
@@ -112,13 +144,13 @@ impl FftBackend for OpenCl {
     fn plan(&self, problem: &Problem, options: &PlanOptions) -> Result<OpenClPlan> {
         let mut lowered = None;
         let plan = self.fitting(&mut lowered, |driver| GpuPlan::new(driver, problem, options))?;
-        Ok(OpenClPlan { plan, lowered })
+        Ok(OpenClPlan { plan, lowered, pace: Pace::of(problem) })
     }
 
     fn clone_plan(&self, plan: &OpenClPlan) -> Result<OpenClPlan> {
         let mut lowered = plan.lowered.as_ref().map(|own| self.derived(None, own.0.limits.clone()));
-        let plan = self.fitting(&mut lowered, |driver| plan.plan.clone_for(driver))?;
-        Ok(OpenClPlan { plan, lowered })
+        let clone = self.fitting(&mut lowered, |driver| plan.plan.clone_for(driver))?;
+        Ok(OpenClPlan { plan: clone, lowered, pace: plan.pace })
     }
 
     fn plan_info<'p>(&self, plan: &'p OpenClPlan) -> &'p PlanInfo {
@@ -131,10 +163,10 @@ impl FftBackend for OpenCl {
         operands: &Operands<'_, Buffer<u8>>,
     ) -> Result<()> {
         // Unaligned operands get kernels of their own, all built before the first is launched.
-        let OpenClPlan { plan, lowered } = plan;
+        let OpenClPlan { plan, lowered, pace } = plan;
         // SAFETY: the caller's promise.
         self.fitting(lowered, |driver| unsafe { plan.execute(driver, operands) })?;
-        self.queue().flush()
+        if pace.is_due() { self.queue().flush() } else { Ok(()) }
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -187,23 +219,26 @@ impl Driver for OpenCl {
         groups: usize,
         args: impl Iterator<Item = Value<'a, Buffer<u8>>>,
     ) -> Result<()> {
-        let values: Vec<_> = args
-            .map(|value| match value {
-                Value::Pointer(view) => (view.offset as isize as i64, Value::Pointer(view)),
-                other => (0, other),
-            })
-            .collect();
-        let mut args = Vec::with_capacity(2 * values.len());
-        for (offset, value) in &values {
+        let (mut all, mut count) = ([Arg::scalar(()); 2 * MAX_ARGS], 0);
+        let mut push = |arg| {
+            all[count] = arg;
+            count += 1;
+        };
+        for value in args {
             match value {
-                Value::Pointer(view) => args.extend([Arg::buffer(view.memory), Arg::value(offset)]),
-                Value::Long(value) => args.push(Arg::value(value)),
-                Value::Float(value) => args.push(Arg::value(value)),
-                Value::Double(value) => args.push(Arg::value(value)),
+                Value::Pointer(view) => {
+                    push(Arg::buffer(view.memory));
+                    push(Arg::scalar(view.offset as isize as i64));
+                }
+                Value::Long(value) => push(Arg::scalar(value)),
+                Value::Float(value) => push(Arg::scalar(value)),
+                Value::Double(value) => push(Arg::scalar(value)),
             }
         }
-        // SAFETY: the caller's promise; a pointer is the two parameters that the source declares.
-        unsafe { kernel.kernel.launch_groups(self.queue(), [groups, kernel.threads], &args) }
+        let shape = [groups, kernel.threads];
+        // SAFETY: the caller's promise; a pointer is the two parameters that the source declares,
+        // and the kernel's handle is given to nobody.
+        unsafe { kernel.kernel.launch_groups(self.queue(), shape, &all[..count]) }
     }
 
     fn vendor(&self) -> Result<Library> {

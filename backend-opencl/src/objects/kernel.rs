@@ -1,4 +1,4 @@
-//! Kernels and their launches. A launch sets every argument under a lock, so a kernel has no state
+//! Kernels and their launches. A launch sets its arguments under a lock, so a kernel has no state
 //! that callers can see and may be shared between threads.
 
 use std::ffi::c_void;
@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bytemuck::Pod;
 use crossfft_core::{Error, Result};
 
+use super::memory::{Claim, Identity};
 use super::program::c_string;
 use super::status::Status;
 use super::{Buffer, Context, Device, Event, Image, Memory, Program, Queue, Sampler, cl};
@@ -20,7 +21,56 @@ pub struct Kernel {
     raw: RawKernel,
     context: Context,
     arity: usize,
-    arguments: Arc<Mutex<()>>,
+    arguments: Arc<Mutex<Arguments>>,
+}
+
+/// What launches of one kernel take turns with.
+#[derive(Debug, Default)]
+struct Arguments {
+    /// What the driver holds for each parameter, where that is known.
+    held: Vec<Option<Held>>,
+    /// The claims of the launch under way. It is kept for its capacity.
+    claims: Vec<Claim>,
+}
+
+#[derive(Debug)]
+enum Held {
+    Scalar(Scalar),
+    Memory(Identity),
+}
+
+/// A number by value. A driver may read it as its own type, so it is aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Scalar {
+    bytes: u64,
+    size: usize,
+}
+
+impl Held {
+    fn of(value: Value<'_>) -> Option<Self> {
+        match value {
+            Value::Scalar(scalar) => Some(Self::Scalar(scalar)),
+            Value::Memory(memory) => Some(Self::Memory(memory.identity())),
+            _ => None,
+        }
+    }
+
+    fn is(&self, value: Value<'_>) -> bool {
+        match (self, value) {
+            (Self::Scalar(held), Value::Scalar(scalar)) => *held == scalar,
+            (Self::Memory(held), Value::Memory(memory)) => held.is_of(memory),
+            _ => false,
+        }
+    }
+}
+
+/// Which arguments a launch gives to the driver.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Setting {
+    /// All, since a caller may have set others through the raw handle.
+    All,
+    /// Those that differ from the last launch's.
+    Changed,
 }
 
 /// One argument of a launch.
@@ -30,6 +80,7 @@ pub struct Arg<'a>(Value<'a>);
 #[derive(Clone, Copy, Debug)]
 enum Value<'a> {
     Bytes(&'a [u8]),
+    Scalar(Scalar),
     Memory(&'a Memory),
     Sampler(&'a Sampler),
     Local(usize),
@@ -39,6 +90,13 @@ impl<'a> Arg<'a> {
     /// A scalar, a vector or a struct, passed by value.
     pub fn value<T: Pod>(value: &'a T) -> Self {
         Self(Value::Bytes(bytemuck::bytes_of(value)))
+    }
+
+    /// A [`value`](Self::value) of at most 8 bytes, which is not borrowed.
+    pub(crate) fn scalar<T: Pod>(value: T) -> Self {
+        let mut bytes = [0; 8];
+        bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
+        Self(Value::Scalar(Scalar { bytes: u64::from_ne_bytes(bytes), size: size_of::<T>() }))
     }
 
     /// A `__global` or `__constant` pointer.
@@ -130,13 +188,14 @@ impl Kernel {
             })
         };
         // SAFETY: the caller's promise.
-        unsafe { self.with_arguments(queue, args, enqueue) }
+        unsafe { self.with_arguments(queue, args, Setting::All, enqueue) }
     }
 
     /// [`launch`](Self::launch) in one dimension with no event, which costs a driver microseconds.
+    /// It sets only the arguments that have changed.
     ///
     /// # Safety
-    /// As for `launch`.
+    /// As for `launch`, and no argument has been set through the raw handle.
     pub(crate) unsafe fn launch_groups(
         &self,
         queue: &Queue,
@@ -166,7 +225,7 @@ impl Kernel {
             }
         };
         // SAFETY: the caller's promise.
-        unsafe { self.with_arguments(queue, args, enqueue) }
+        unsafe { self.with_arguments(queue, args, Setting::Changed, enqueue) }
     }
 
     /// Calls `enqueue` with the driver's handle, while it has these arguments.
@@ -177,6 +236,7 @@ impl Kernel {
         &self,
         queue: &Queue,
         args: &[Arg<'_>],
+        setting: Setting,
         enqueue: impl FnOnce(*mut c_void) -> Result<R>,
     ) -> Result<R> {
         if args.len() != self.arity {
@@ -184,28 +244,46 @@ impl Kernel {
             return Err(Error::Invalid(format!("{name} takes {arity} arguments, not {count}")));
         }
         self.context.check_same(&queue.context, "queue")?;
-        let _alone = self.arguments.lock().unwrap_or_else(PoisonError::into_inner);
-        let (kernel, mut claims) = (self.as_raw(), Vec::new());
-        for (index, arg) in (0..).zip(args) {
-            let handle;
-            let (size, value) = match arg.0 {
-                Value::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast()),
-                Value::Local(bytes) => (bytes, ptr::null()),
-                Value::Memory(memory) => {
-                    claims.push(memory.claim(queue)?);
-                    handle = memory.as_raw();
-                    (size_of_val(&handle), (&raw const handle).cast())
-                }
-                Value::Sampler(sampler) => {
-                    self.context.check_same(&sampler.context()?, "sampler")?;
-                    handle = sampler.as_raw();
-                    (size_of_val(&handle), (&raw const handle).cast())
-                }
-            };
-            // SAFETY: `value` covers `size` bytes, the lock is held, and the type is the caller's.
-            unsafe { cl::set_kernel_arg(kernel, index, size, value) }.during("clSetKernelArg")?;
-        }
-        enqueue(kernel)
+        let mut arguments = self.arguments.lock().unwrap_or_else(PoisonError::into_inner);
+        let Arguments { held, claims } = &mut *arguments;
+        held.resize_with(self.arity, || None);
+        let set = (0..).zip(args).zip(held).try_for_each(|((index, arg), held)| {
+            if let Value::Memory(memory) = arg.0 {
+                claims.push(memory.claim(queue)?);
+            }
+            if setting == Setting::All || !held.as_ref().is_some_and(|held| held.is(arg.0)) {
+                *held = None;
+                // SAFETY: the lock is held, and the type is the caller's promise.
+                unsafe { self.set(index, arg.0) }?;
+                *held = Held::of(arg.0);
+            }
+            Ok(())
+        });
+        let queued = set.and_then(|()| enqueue(self.as_raw()));
+        claims.clear();
+        queued
+    }
+
+    /// # Safety
+    /// The caller holds the lock, and the value has the type that the kernel declares.
+    unsafe fn set(&self, index: u32, value: Value<'_>) -> Result<()> {
+        let handle;
+        let (size, value) = match &value {
+            Value::Bytes(bytes) => (bytes.len(), bytes.as_ptr().cast()),
+            Value::Scalar(Scalar { bytes, size }) => (*size, ptr::from_ref(bytes).cast()),
+            Value::Local(bytes) => (*bytes, ptr::null()),
+            Value::Memory(memory) => {
+                handle = memory.as_raw();
+                (size_of_val(&handle), (&raw const handle).cast())
+            }
+            Value::Sampler(sampler) => {
+                self.context.check_same(&sampler.context()?, "sampler")?;
+                handle = sampler.as_raw();
+                (size_of_val(&handle), (&raw const handle).cast())
+            }
+        };
+        // SAFETY: `value` covers `size` bytes; the rest is the caller's promise.
+        unsafe { cl::set_kernel_arg(self.as_raw(), index, size, value) }.during("clSetKernelArg")
     }
 
     /// The queries about its groups on one device.

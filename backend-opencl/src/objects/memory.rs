@@ -5,7 +5,7 @@
 //! first claims it, and a view waits for every queue that has made a claim.
 
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crossfft_core::{Error, Result};
 
@@ -46,6 +46,17 @@ struct State {
 /// The right to queue commands on a memory object, or to map it.
 #[derive(Debug)]
 pub(crate) struct Claim(Arc<Allocation>);
+
+/// Tells one memory object from every other, without keeping it. A driver's handle cannot, as that
+/// of a freed object may be given to a new one.
+#[derive(Debug)]
+pub(super) struct Identity(Weak<super::Reference>);
+
+impl Identity {
+    pub(super) fn is_of(&self, memory: &Memory) -> bool {
+        self.0.as_ptr() == Arc::as_ptr(&memory.raw.0)
+    }
+}
 
 impl Allocation {
     fn state(&self) -> MutexGuard<'_, State> {
@@ -98,6 +109,10 @@ impl Memory {
     /// A sub-buffer of this object, from byte `start`.
     pub(super) fn part(&self, raw: RawMemory, start: usize) -> Self {
         Self { raw, start, allocation: Arc::clone(&self.allocation) }
+    }
+
+    pub(super) fn identity(&self) -> Identity {
+        Identity(Arc::downgrade(&self.raw.0))
     }
 
     /// The whole buffer that this is or is a part of, and the bytes from its start.

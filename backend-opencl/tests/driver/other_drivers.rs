@@ -11,7 +11,7 @@ use opencl3::{device as keys, platform::platform::CL_PLATFORM_VERSION};
 use crate::stand_in::{StandIn, trial};
 use crate::{device, refused};
 
-pub fn trials() -> [Trial; 6] {
+pub fn trials() -> [Trial; 7] {
     [
         trial("other_drivers::memory_runs_out_at_each_allocation_of_a_plan", memory_runs_out),
         trial("other_drivers::kernels_have_smaller_groups_than_the_device", small_groups),
@@ -19,6 +19,7 @@ pub fn trials() -> [Trial; 6] {
         trial("other_drivers::nothing_is_released_by_a_run_or_behind_a_user_event", releases),
         trial("other_drivers::the_last_handle_waits_for_the_callers_queue", last_handle),
         trial("other_drivers::each_of_two_devices_gets_its_own_binary", two_devices),
+        trial("other_drivers::a_run_makes_only_the_calls_that_it_needs", few_calls),
     ]
 }
 
@@ -182,4 +183,30 @@ fn two_devices(_: &StandIn) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn few_calls(loader: &StandIn) -> Result<()> {
+    const LEN: usize = 1024;
+    let (cl, state) = (device()?, loader.state());
+    let calls = || [&state.arguments_set, &state.flushes].map(|count| count.swap(0, SeqCst));
+    let mut plan = planned(&cl, LEN, Engine::Generated)?;
+    let mut spectrum = Buffer::zeros(&cl, LEN)?;
+    // A driver may give each of these buffers the handle of the one before.
+    for level in 1..=8 {
+        let signal = Buffer::from_slice(&cl, &[Complex32::from(level as f32); LEN])?;
+        calls();
+        plan.forward_into(&signal, &mut spectrum)?;
+        let [arguments, _] = calls();
+        assert!(level == 1 || arguments == 1, "{arguments} arguments were set for a new input");
+        plan.forward_into(&signal, &mut spectrum)?;
+        assert_eq!(calls(), [0, 0]);
+        assert_eq!(spectrum.to_vec()?[0].re, (level * LEN) as f32);
+    }
+
+    // Work is not held back for long.
+    let signal = Buffer::zeros(&cl, LEN)?;
+    calls();
+    (0..(1 << 23) / LEN).try_for_each(|_| plan.forward_into(&signal, &mut spectrum))?;
+    assert_eq!(calls()[1], 2);
+    cl.synchronize()
 }

@@ -28,6 +28,8 @@ struct {
     _Atomic int64_t references;
     _Atomic int64_t releases;
     _Atomic int64_t device_retains;
+    _Atomic int64_t arguments_set;
+    _Atomic int64_t flushes;
 } stand_in = {.allocations = -1};
 
 /* The one query of platforms and devices that has another answer. */
@@ -96,6 +98,16 @@ static int first_use_fails(const void *buffer) {
 int clRetainDevice(Handle device) {
     stand_in.device_retains++;
     return REAL(clRetainDevice)(device);
+}
+
+int clSetKernelArg(Handle kernel, uint32_t index, size_t size, const void *value) {
+    stand_in.arguments_set++;
+    return REAL(clSetKernelArg)(kernel, index, size, value);
+}
+
+int clFlush(Handle queue) {
+    stand_in.flushes++;
+    return REAL(clFlush)(queue);
 }
 
 Handle clCreateCommandQueue(Handle context, Handle device, uint64_t properties, int *status) {

@@ -19,6 +19,8 @@ pub struct State {
     pub references: AtomicI64,
     pub releases: AtomicI64,
     pub device_retains: AtomicI64,
+    pub arguments_set: AtomicI64,
+    pub flushes: AtomicI64,
 }
 
 pub struct StandIn(Library);
