@@ -15,6 +15,7 @@ mod large;
 mod lifetimes;
 mod ops;
 mod problems;
+mod resized;
 mod sharing;
 mod short_time;
 mod streaming;
@@ -37,6 +38,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     large::add(cases);
     problems::add(cases);
     drawn::add(cases);
+    resized::add(cases);
     convolutions::add(cases);
     short_time::add(cases);
     trigonometric::add(cases);

@@ -7,6 +7,7 @@
 use crossfft_core::FftBackend;
 
 use super::Cases;
+use super::resized::{PADDED_INNER_AXIS, PADDED_OUTER_AXIS};
 use crate::Tier;
 
 pub(crate) const SMOKE: &[&str] = &[
@@ -34,6 +35,8 @@ pub(crate) const SMOKE: &[&str] = &[
     "fft:f32:[160]x[250]",
     "fft:f32:5x[20to48]",
     "rfft:f64:3x[3to8]x[9to12]:ortho",
+    PADDED_INNER_AXIS,
+    PADDED_OUTER_AXIS,
     "fft:f32:3/-70/95,4/0/-2:10/-3/9",
     "rfft:f32:9/5/17:32/1/1/1:windowed",
     "ifft:f32:3/15/15:15/1/1@i8+15@o8+15:ortho",
