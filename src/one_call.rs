@@ -99,10 +99,22 @@ fn check_len<E>(input: &[E], needed: usize) -> Result<()> {
 }
 
 fn filled<E: Element>(len: usize, fill: impl FnOnce(&mut [E]) -> Result<()>) -> Result<Vec<E>> {
-    let mut result = bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory {
-        bytes: len as u128 * size_of::<E>() as u128,
-        device: "the host".into(),
-    })?;
+    let mut result = zeros(len)?;
     fill(&mut result)?;
     Ok(result)
+}
+
+fn zeros<E: Element>(len: usize) -> Result<Vec<E>> {
+    /// glibc serves `malloc` up to this size from the thread's own cache, but never `calloc`.
+    const SMALL_BYTES: usize = 1024;
+    let zeros = if len <= SMALL_BYTES / size_of::<E>() {
+        let mut zeros = Vec::new();
+        zeros.try_reserve_exact(len).map(|()| zeros.resize(len, E::default())).map(|()| zeros).ok()
+    } else {
+        bytemuck::try_zeroed_vec(len).ok()
+    };
+    zeros.ok_or_else(|| Error::OutOfMemory {
+        bytes: len as u128 * size_of::<E>() as u128,
+        device: "the host".into(),
+    })
 }

@@ -185,6 +185,7 @@ impl<B: FftBackend> PlanCache<B> {
         }))
     }
 
+    #[inline]
     fn put(&self, entry: AnyEntry) {
         let mut state = self.lock();
         if entry.bytes <= state.budget {
@@ -209,6 +210,7 @@ impl State {
 }
 
 /// Takes out the plans unused for longest until the rest fit, and drops them outside the lock.
+#[cold]
 fn evict(mut state: MutexGuard<'_, State>) {
     let mut evicted = Vec::new();
     while state.is_over()

@@ -185,6 +185,7 @@ impl<B: FftBackend> PlanSet<B> {
         self.prepared().map(|program| program.info.workspace_bytes).max().unwrap_or(0)
     }
 
+    #[inline]
     pub(crate) fn memory_bytes(&self) -> usize {
         let tables: usize = self.prepared().map(|program| program.info.table_bytes).sum();
         tables + self.scratch.own_bytes() + self.staging.bytes()

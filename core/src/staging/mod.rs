@@ -33,6 +33,8 @@ const STREAM_BYTES: usize = 128 << 20;
 pub(crate) struct Staging<B: FftBackend> {
     budget: Option<usize>,
     callback: Option<Callback>,
+    /// Until it has, all below is empty. On the CPU it never does.
+    has_run: bool,
     mirrors: Mirrors<B>,
     bounces: Vec<Bounce>,
     /// `None` for a problem that is better run whole.
@@ -45,6 +47,7 @@ impl<B: FftBackend> Default for Staging<B> {
         Self {
             budget: None,
             callback: None,
+            has_run: false,
             mirrors: Mirrors::default(),
             bounces: Vec::new(),
             streams: Vec::new(),
@@ -70,7 +73,14 @@ impl<B: FftBackend> Staging<B> {
     }
 
     /// The memory held, on the device and the host.
+    #[inline]
     pub(crate) fn bytes(&self) -> usize {
+        // A cache asks after every call.
+        if self.has_run { self.count_bytes() } else { 0 }
+    }
+
+    #[inline(never)]
+    fn count_bytes(&self) -> usize {
         let lanes = self.lanes.iter().map(|lane| lane.memory.bytes());
         let tables = self.streams.iter().flat_map(|own| &own.1).map(Stream::table_bytes);
         let bounces = self.bounces.iter().map(Bounce::bytes);
@@ -97,6 +107,7 @@ impl<B: FftBackend> Staging<B> {
         scratch: &mut Scratch<B>,
         call: &Arguments<'_, B>,
     ) -> Result<()> {
+        self.has_run = true;
         let (info, workspace) = (device.info(), program.info.workspace_bytes);
         let most = usize::try_from(info.memory_bytes / 4 * 3).unwrap_or(usize::MAX);
         let budget = self.budget.unwrap_or(most);
