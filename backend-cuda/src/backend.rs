@@ -138,6 +138,15 @@ impl Driver for Cuda {
     }
 
     #[inline]
+    fn is_recording(&self) -> Result<bool> {
+        self.is_capturing()
+    }
+
+    fn counters(&self, bytes: usize) -> Result<CudaMemory> {
+        CudaMemory::counters(self, bytes)
+    }
+
+    #[inline]
     unsafe fn launch<'a>(
         &self,
         kernel: &CudaKernel,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crossfft_core::{DeviceInfo, Result};
-use crossfft_kernels::{Dialect, Limits};
+use crossfft_kernels::{CarveOut, Dialect, Limits};
 use cudarc::driver::CudaContext;
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 
@@ -14,6 +14,8 @@ use crate::retired::Retired;
 const FIRST_WITH_CLUSTERS: u32 = 90;
 /// The largest cluster that every device with clusters can run.
 const PORTABLE_CLUSTER: usize = 8;
+/// The compute capability of the Volta architecture.
+const VOLTA: u32 = 70;
 
 #[derive(Debug)]
 pub(crate) struct Context {
@@ -45,6 +47,9 @@ impl Context {
             // Memory moves data on both edges of its clock.
             (2 * memory_clock * bits / 8).checked_div(clock).filter(|&bytes| bytes > 0)
         };
+        // From Volta on, shared memory is part of the first-level cache, every thread that has
+        // started is promised progress, and PTX has acquiring loads.
+        let is_volta_or_later = architecture >= VOLTA;
         let limits = Limits {
             dialect: Dialect::Cuda,
             has_f64: true,
@@ -62,6 +67,12 @@ impl Context {
             f64_slowdown: get(Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO)
                 .unwrap_or(2),
             max_cluster: if clusters { PORTABLE_CLUSTER } else { 1 },
+            reserved_shared_bytes: 0,
+            carve_out: if is_volta_or_later { CarveOut::ByKernel } else { CarveOut::None },
+            bounds_registers: true,
+            threads_per_unit: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+            l2_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
+            groups_can_wait: is_volta_or_later,
         };
         Ok(Self {
             raw: Arc::clone(raw),

@@ -77,15 +77,21 @@ impl Cuda {
         Ok(self.0.stream.cu_stream())
     }
 
-    /// Like [`enter`](Self::enter), to do what cannot be recorded in a graph. Refusing it here
-    /// leaves the caller's capture valid.
-    pub(crate) fn enter_uncaptured(&self, action: &str) -> Result<sys::CUstream> {
+    /// Makes the context this thread's, and says whether the stream is being captured in a graph.
+    #[inline]
+    pub(crate) fn is_capturing(&self) -> Result<bool> {
         let stream = self.enter()?;
         let mut status = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
         // SAFETY: the stream is alive, and the pointer is to a local.
         unsafe { call!(cuStreamIsCapturing(stream, &mut status)) }?;
-        if status == sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE {
-            return Ok(stream);
+        Ok(status != sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
+    }
+
+    /// Like [`enter`](Self::enter), to do what cannot be recorded in a graph. Refusing it here
+    /// leaves the caller's capture valid.
+    pub(crate) fn enter_uncaptured(&self, action: &str) -> Result<sys::CUstream> {
+        if !self.is_capturing()? {
+            return Ok(self.0.stream.cu_stream());
         }
         Err(Error::Invalid(format!(
             "{} cannot {action} while its stream is being captured; make each plan and run it once \

@@ -76,6 +76,24 @@ impl CudaMemory {
             return Ok(Self::borrowed(0));
         }
         device.enter_uncaptured("plan")?;
+        Self::uploaded(device, bytes)
+    }
+
+    /// Zeros for every stream to use, which may be made while `device`'s own is being captured.
+    pub(crate) fn counters(device: &Cuda, bytes: usize) -> Result<Self> {
+        device.enter()?;
+        // A capture forbids allocation, lest it be expected in the graph, unless this thread says
+        // that it knows better. The second exchange puts its former mode back.
+        let mut mode = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: the pointer is to a local.
+        let mut exchange = || unsafe { call!(cuThreadExchangeStreamCaptureMode(&mut mode)) };
+        exchange()?;
+        let memory = Self::uploaded(device, &vec![0; bytes]);
+        exchange().and(memory)
+    }
+
+    /// The context is bound, and `bytes` is not empty.
+    fn uploaded(device: &Cuda, bytes: &[u8]) -> Result<Self> {
         let memory = Self::reserve(device, bytes.len(), false)?;
         let mut stream = ptr::null_mut();
         // SAFETY: the allocation is as long as `bytes`, which are borrowed until the copy has

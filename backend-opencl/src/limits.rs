@@ -1,9 +1,12 @@
 //! What a device allows its kernels, from its own reports and the caller's restrictions.
 
 use crossfft_core::Result;
-use crossfft_kernels::{Dialect, Limits};
+use crossfft_kernels::{CarveOut, Dialect, Limits};
 
 use crate::objects::{Device, DeviceType};
+
+/// The local memory that a driver may keep for itself, of what it reports.
+const RESERVED_LOCAL_BYTES: usize = 64;
 
 /// Limits below a device's own, to run the kernels that a smaller device would get. See
 /// [`OpenCl::restricted`](crate::OpenCl::restricted).
@@ -66,6 +69,16 @@ pub(crate) fn has_f64(device: &Device) -> bool {
         && device.double_fp_config().is_ok_and(|config| !config.is_empty())
 }
 
+/// NVIDIA's driver reports the sum of its first-level caches, so this is about what each
+/// generation has of the second level for each compute unit.
+fn nvidia_l2_bytes(device: &Device) -> Result<usize> {
+    let per_unit = match device.nvidia_capability() {
+        Some([8, 0 | 9] | [(9..), _]) => 384 << 10,
+        _ => 64 << 10,
+    };
+    Ok(per_unit * device.max_compute_units()? as usize)
+}
+
 pub(crate) fn reported(device: &Device) -> Result<Limits> {
     let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
     let along_first = device.max_work_item_sizes()?.first().copied().unwrap_or(1);
@@ -86,10 +99,17 @@ pub(crate) fn reported(device: &Device) -> Result<Limits> {
         max_threads: device.max_work_group_size()?.min(along_first).clamp(1, 1024),
         shared_bytes,
         shared_bytes_per_unit: shared_bytes.max(per_unit),
+        reserved_shared_bytes: RESERVED_LOCAL_BYTES,
+        carve_out: if per_unit > 0 { CarveOut::ByDriver } else { CarveOut::None },
         registers_per_unit: 65536,
+        bounds_registers: false,
+        threads_per_unit: 2048,
         units: device.max_compute_units()?.max(1) as usize,
         bytes_per_cycle: None,
         f64_slowdown: 2,
         max_cluster: 1,
+        l2_bytes: if per_unit > 0 { nvidia_l2_bytes(device)? } else { size(device.cache_size()?) },
+        // OpenCL does not promise that a group makes progress while another waits for it.
+        groups_can_wait: false,
     })
 }

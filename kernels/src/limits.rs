@@ -9,7 +9,19 @@ pub enum Dialect {
     OpenCl,
 }
 
+/// How a compute unit's first-level cache is divided between shared memory and cached data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CarveOut {
+    /// It is not: shared memory is apart from the cache.
+    None,
+    /// The driver decides, as NVIDIA's OpenCL does.
+    ByDriver,
+    /// Each kernel says how much it wants.
+    ByKernel,
+}
+
 /// The limits that generated kernels obey, and the sizes that the cost model works from.
+/// Every capability is a field here; none follows from the dialect.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Limits {
     /// The language to write.
@@ -24,8 +36,16 @@ pub struct Limits {
     pub shared_bytes: usize,
     /// The shared memory of one compute unit, which its resident groups divide.
     pub shared_bytes_per_unit: usize,
+    /// The bytes of [`shared_bytes`](Self::shared_bytes) that the driver may keep for itself.
+    pub reserved_shared_bytes: usize,
+    /// What the shared memory of a unit is taken from.
+    pub carve_out: CarveOut,
     /// The 32-bit registers of one compute unit; 65536 where the device does not say.
     pub registers_per_unit: usize,
+    /// Whether a kernel can tell its compiler how many registers to use.
+    pub bounds_registers: bool,
+    /// The most work items that a compute unit holds.
+    pub threads_per_unit: usize,
     /// The compute units (multiprocessors).
     pub units: usize,
     /// The bytes that device memory moves in one cycle of a unit's clock, if the device says.
@@ -34,6 +54,10 @@ pub struct Limits {
     pub f64_slowdown: usize,
     /// The most groups in a cluster that shares memory; 1 without clusters.
     pub max_cluster: usize,
+    /// The cache that all units share; zero where the device does not say.
+    pub l2_bytes: usize,
+    /// Whether a group may wait on a counter, because every group that has started keeps running.
+    pub groups_can_wait: bool,
 }
 
 impl Limits {
@@ -47,11 +71,23 @@ impl Limits {
             max_threads: 1024,
             shared_bytes: if cuda { 227 << 10 } else { 48 << 10 },
             shared_bytes_per_unit: 228 << 10,
+            reserved_shared_bytes: if cuda { 0 } else { 64 },
+            carve_out: if cuda { CarveOut::ByKernel } else { CarveOut::ByDriver },
             registers_per_unit: 65536,
+            bounds_registers: cuda,
+            threads_per_unit: 2048,
             units: 132,
             bytes_per_cycle: cuda.then_some(1693),
             f64_slowdown: 2,
             max_cluster: if cuda { 8 } else { 1 },
+            l2_bytes: 50 << 20,
+            groups_can_wait: cuda,
         }
+    }
+
+    /// The shared memory that one group's arrays may fill. A processor's driver offers megabytes,
+    /// but a tile gains nothing from outgrowing the second-level cache.
+    pub(crate) fn usable_shared_bytes(&self) -> usize {
+        self.shared_bytes.min(256 << 10).saturating_sub(self.reserved_shared_bytes)
     }
 }

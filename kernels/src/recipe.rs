@@ -55,6 +55,8 @@ pub enum Slot {
     Factor,
     /// The workspace.
     Workspace,
+    /// The counters of kernels whose groups wait for each other.
+    Counters,
     /// One of [`Recipe::tables`].
     Table(usize),
 }
@@ -100,6 +102,8 @@ pub struct Recipe {
     pub launches: Vec<Launch>,
     /// The scratch memory that they need.
     pub workspace_bytes: usize,
+    /// The counters that they need. These start as zeros, and each launch leaves them so.
+    pub counter_bytes: usize,
     /// The time that they are expected to take, over that of copying the first pass's data.
     pub copies: f64,
     /// The passes, one to a line, for people to read.

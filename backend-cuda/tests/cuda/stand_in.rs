@@ -70,6 +70,7 @@ functions! {
     cuCtxSynchronize() { WAITS.fetch_add(1, Relaxed) }
     cuStreamCreate(stream: *mut usize) { *stream = 16 }
     cuStreamIsCapturing(_stream: usize, status: *mut i32) { *status = CAPTURING.load(Relaxed) }
+    cuThreadExchangeStreamCaptureMode() {}
     cuStreamSynchronize() {}
     cuStreamWaitEvent() {}
     cuStreamDestroy_v2() {}

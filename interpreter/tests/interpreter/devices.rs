@@ -9,6 +9,7 @@ pub fn all() -> Vec<(&'static str, Limits)> {
         ("h100-cuda", Limits::h100(Cuda)),
         ("h100-opencl", Limits::h100(OpenCl)),
         ("cuda-4k", shrunk(Cuda, 4 << 10, 128)),
+        ("cuda-2k-no-waiting", Limits { groups_can_wait: false, ..shrunk(Cuda, 2 << 10, 128) }),
         ("cuda-1k", shrunk(Cuda, 1 << 10, 64)),
         ("cuda-2k-no-clusters", Limits { max_cluster: 1, ..shrunk(Cuda, 2 << 10, 64) }),
         ("opencl-16k", shrunk(OpenCl, 16 << 10, 256)),
@@ -29,6 +30,7 @@ fn shrunk(dialect: Dialect, shared_bytes: usize, max_threads: usize) -> Limits {
         shared_bytes,
         max_threads,
         units: UNITS,
+        l2_bytes: 32 << 10,
         bytes_per_cycle: h100.bytes_per_cycle.map(|bytes| bytes * UNITS / h100.units),
         ..h100
     }

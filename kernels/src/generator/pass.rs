@@ -1,26 +1,69 @@
-//! One trip through device memory, as plain data: what is read, transformed and written.
+//! One trip through device memory, as plain data: what is loaded, transformed and stored.
 //!
 //! A pass has a list of dimensions. The transformed ones make a *line*, which is held on chip;
 //! the others are loops over lines. Everything that differs between complex, real, cosine, padded,
-//! split and long transforms is in how its two [`End`]s map indices of those dimensions to memory.
+//! split and long transforms is in how its two [`Transfer`]s map those dimensions to memory.
 
 use crossfft_core::Precision;
 
-use super::tables::Table;
-use crate::Slot;
-
-/// An index made from a pass's dimensions: the sum of each `(dimension, weight)`.
-pub(super) type Parts = Vec<(usize, usize)>;
+use super::layout::{IndexSum, Layout};
 
 /// What happens on chip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Flow {
     /// From the time side to the frequency side, with `exp(-2πi·jk/n)`.
     Forward,
-    /// The same steps in reverse, with `exp(+2πi·jk/n)`.
+    /// The same stages in reverse, with `exp(+2πi·jk/n)`.
     Backward,
-    /// Forward, a product with the factor, and backward.
+    /// Forward, a product with the filter, and backward.
     Convolve,
+}
+
+impl Flow {
+    /// The side that is loaded.
+    pub fn load_side(self) -> Side {
+        if self == Self::Backward { Side::Frequency } else { Side::Time }
+    }
+
+    /// The side that is stored.
+    pub fn store_side(self) -> Side {
+        if self == Self::Forward { Side::Frequency } else { Side::Time }
+    }
+}
+
+/// The two sides of a transform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Time,
+    Frequency,
+}
+
+/// How much of a pass's loops is fixed in its kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Batching {
+    /// The slowest loop is the outermost batch, and its length is left to the launch, so that one
+    /// kernel serves any batch. A tile may straddle two of its items.
+    Open,
+    /// So many of the slowest loops count items, and the rest are fixed. A tile lies in one item.
+    Items { loops: usize },
+}
+
+impl Batching {
+    /// Every loop is fixed: the whole pass is one item.
+    pub const FIXED: Self = Self::Items { loops: 0 };
+}
+
+/// What a pass gains from data that is real on the time side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Symmetry {
+    None,
+    /// It transforms the real data itself, so half of its spectrum is enough.
+    RealAxis,
+    /// Its loop `dim` holds only bins `0..=len/2` of an earlier real pass.
+    HalvedLoop {
+        dim: usize,
+        len: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,166 +72,108 @@ pub(super) struct Pass {
     pub flow: Flow,
     /// The length of each dimension.
     pub lens: Vec<usize>,
+    /// For each, the dimension of the problem that it is, or is a four-step factor of.
+    pub problem_dims: Vec<usize>,
     /// The dimensions that are transformed.
     pub axes: Vec<usize>,
     /// The other dimensions, fastest first. Lines are numbered in this order.
     pub loops: Vec<usize>,
-    /// Whether the slowest loop's length is left to the launch, so that one kernel serves any batch.
-    pub open: bool,
-    /// Whether the time side is real, so that half the spectrum is enough.
-    pub real: bool,
-    /// A loop that holds only bins `0..=n/2` of an earlier real pass of length `n`.
-    pub halved_loop: Option<(usize, usize)>,
-    pub source: End,
-    pub sink: End,
+    pub batching: Batching,
+    pub symmetry: Symmetry,
+    pub load: Transfer,
+    pub store: Transfer,
     /// The spectrum that [`Flow::Convolve`] multiplies by.
-    pub factor: Option<Access>,
+    pub filter: Option<Layout>,
 }
 
 impl Pass {
-    pub fn lines(&self) -> usize {
-        self.loops.iter().map(|&dim| self.lens[dim]).product()
-    }
-
+    /// The elements of one line.
     pub fn points(&self) -> usize {
         self.axes.iter().fold(1, |points, &dim| self.lens[dim].saturating_mul(points))
     }
 
-    /// The end on the time side; the source, if both are.
-    pub fn time_end(&self) -> &End {
-        if self.flow == Flow::Backward { &self.sink } else { &self.source }
+    pub fn lines(&self) -> usize {
+        self.product(&self.loops)
+    }
+
+    /// The loops within an item, and those that count items.
+    pub fn split_loops(&self) -> (&[usize], &[usize]) {
+        match self.batching {
+            Batching::Open => (&self.loops, &[]),
+            Batching::Items { loops } => self.loops.split_at(self.loops.len() - loops),
+        }
+    }
+
+    pub fn items(&self) -> usize {
+        self.product(self.split_loops().1)
+    }
+
+    pub fn lines_per_item(&self) -> usize {
+        self.product(self.split_loops().0)
+    }
+
+    /// The product of some dimensions' lengths.
+    pub fn product(&self, dims: &[usize]) -> usize {
+        dims.iter().map(|&dim| self.lens[dim]).product()
+    }
+
+    pub fn is_real(&self) -> bool {
+        self.symmetry == Symmetry::RealAxis
+    }
+
+    /// The transfer on the time side; the load, if both are.
+    pub fn time_transfer(&self) -> &Transfer {
+        if self.flow == Flow::Backward { &self.store } else { &self.load }
+    }
+
+    /// The bytes that one of its transfers moves in all.
+    pub fn bytes(&self, transfer: &Transfer) -> f64 {
+        transfer.layout.scalars() * self.precision.bytes() as f64
     }
 }
 
-/// A pass's first load or last store. The source applies these in the order listed, and the sink
-/// in reverse.
+/// A pass's first load or last store. A load applies these in the order listed, and a store in
+/// reverse.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct End {
-    pub access: Access,
-    /// Real weights.
-    pub window: Option<Access>,
-    /// Multiplies by the launch's scale.
-    pub scaled: bool,
-    /// Multiplies the imaginary part by the launch's sign. Conjugating both ends turns a forward
-    /// transform into the inverse, so the two share their kernels.
-    pub signed: bool,
+pub(super) struct Transfer {
+    pub layout: Layout,
+    /// Real weights, which only a load has.
+    pub window: Option<Layout>,
+    pub scaling: LaunchScaling,
     pub twiddle: Option<Twiddle>,
     pub chirp: Option<Chirp>,
 }
 
-impl End {
-    pub fn new(access: Access) -> Self {
-        Self { access, window: None, scaled: false, signed: false, twiddle: None, chirp: None }
+impl Transfer {
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, window: None, scaling: LaunchScaling::None, twiddle: None, chirp: None }
     }
 }
 
-/// The factor `exp(∓2πi·j·column/n)` between two passes over one axis, for index `j` of `dim`.
-/// The sign is minus at a source and plus at a sink.
+/// Which of a launch's two scalars a transfer multiplies by. The sign multiplies imaginary parts:
+/// conjugating both ends turns a forward transform into the inverse, so the two share kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum LaunchScaling {
+    None,
+    Sign,
+    Scale,
+    SignAndScale,
+}
+
+/// The four-step twiddle `exp(∓2πi·j·column/n)` between two passes over one axis, for index `j` of
+/// `dim`. The sign is minus at a load and plus at a store.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Twiddle {
     pub n: usize,
     pub dim: usize,
-    pub column: Parts,
+    pub column: IndexSum,
 }
 
-/// Bluestein's factor `exp(∓πi·j²/n)`. Indices from `n` up are zero at a source and are dropped at
-/// a sink.
+/// Bluestein's chirp `exp(∓πi·j²/n)`. Indices from `n` up are zero at a load and are dropped at a
+/// store.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Chirp {
     pub n: usize,
     pub inverse: bool,
-    pub index: Parts,
-}
-
-/// Where an array lies.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Memory {
-    /// So many bytes into an operand.
-    Operand(Slot, usize),
-    Table(Table),
-}
-
-/// How one element is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Element {
-    Real,
-    Complex,
-    /// Two real arrays.
-    Split,
-}
-
-impl Element {
-    /// The real numbers in one element.
-    pub fn parts(self) -> usize {
-        if self == Self::Real { 1 } else { 2 }
-    }
-
-    /// The real numbers that one load or store moves.
-    pub fn width(self) -> usize {
-        if matches!(self, Self::Real | Self::Split) { 1 } else { 2 }
-    }
-}
-
-/// An array as a function of a pass's indices.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Access {
-    pub memory: Memory,
-    pub element: Element,
-    /// A form other than `Plain` acts on the last of these.
-    pub coordinates: Vec<Coordinate>,
-    pub form: Form,
-}
-
-impl Access {
-    /// The elements between neighbours along a dimension of the pass.
-    pub fn stride(&self, dim: usize) -> usize {
-        let of = |coordinate: &Coordinate| {
-            let part = coordinate.index.iter().find(|part| part.0 == dim)?;
-            Some(coordinate.stride.unsigned_abs().saturating_mul(part.1))
-        };
-        self.coordinates.iter().find_map(of).unwrap_or(0)
-    }
-
-    /// The real numbers that a whole pass moves through this access.
-    pub fn scalars(&self) -> f64 {
-        let elements: f64 = self.coordinates.iter().map(|c| c.extent as f64).product();
-        elements * self.element.parts() as f64
-    }
-}
-
-/// One dimension of an array. Position `p < extent` holds index `(start + p) % len`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Coordinate {
-    pub index: Parts,
-    pub len: usize,
-    pub start: usize,
-    pub extent: usize,
-    pub stride: isize,
-    /// Whether Hermitian symmetry negates this index.
-    pub mirrored: bool,
-}
-
-impl Coordinate {
-    pub fn whole(index: Parts, len: usize, stride: isize) -> Self {
-        Self { index, len, start: 0, extent: len, stride, mirrored: false }
-    }
-}
-
-/// How the values that a pass computes with relate to those that are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Form {
-    Plain,
-    /// Only bins `0..=len/2` are stored; the rest are their mirror images, conjugated.
-    HalfSpectrum,
-    /// The samples of a cosine or sine transform: the even ones, then the odd ones reversed.
-    TrigSignal(Trig),
-    /// Its coefficients: bin `k`, turned by `exp(-πi·k/2n)`, holds coefficients `k` and `n - k`.
-    TrigSpectrum(Trig),
-}
-
-/// A transform of type II or III.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Trig {
-    pub sine: bool,
-    pub orthogonal: bool,
+    pub index: IndexSum,
 }

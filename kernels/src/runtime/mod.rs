@@ -3,7 +3,9 @@
 //! A backend implements [`Driver`] and uses [`GpuPlan`] as its plan. Choosing an engine, sharing
 //! kernels and tables, and resolving operands to kernel arguments then happen here, once for all.
 
+mod arrays;
 mod choice;
+mod counters;
 mod loaded;
 mod measure;
 mod plan;
@@ -13,6 +15,7 @@ mod recipes;
 use crossfft_core::backend::RawView;
 use crossfft_core::{FftBackend, Result};
 
+pub use arrays::Arrays;
 pub use loaded::LoadedKernels;
 pub use plan::GpuPlan;
 
@@ -71,6 +74,17 @@ pub trait Driver: FftBackend {
         unsafe { self.upload(bytes, RawView::new(&memory, 0)) }?;
         self.synchronize()?;
         Ok(memory)
+    }
+
+    /// Whether launches are now being recorded in a graph, to run later and perhaps beside others.
+    /// It is asked only where [groups can wait](Limits::groups_can_wait).
+    fn is_recording(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Memory that holds `bytes` zeros on return, also while the queue [is recording](Self::is_recording).
+    fn counters(&self, bytes: usize) -> Result<Self::Memory> {
+        self.allocate(bytes)
     }
 
     /// Queues `groups` groups of a kernel.

@@ -9,7 +9,7 @@ use crossfft_core::{Effort, Engine, Error, Precision, Result};
 use super::choice::{self, Choice};
 use super::program::Bound;
 use super::{Driver, measure, recipes};
-use crate::generator::unaligned_recipe;
+use crate::generator::{Alignment, aligned_recipe};
 use crate::{Limits, Recipe, vendor};
 
 /// Everything needed to run one problem on one queue of a [`Driver`].
@@ -151,7 +151,10 @@ impl<D: Driver> GpuPlan<D> {
             none => {
                 let bound = if self.info.engine == Engine::Generated {
                     let load = |limits: &Limits| {
-                        Bound::generated(driver, &unaligned_recipe(&self.problem, limits)?)
+                        Bound::generated(
+                            driver,
+                            &aligned_recipe(&self.problem, limits, Alignment::Real)?,
+                        )
                     };
                     or_without_clusters(load(driver.limits()), driver.limits(), load)?
                 } else {

@@ -1,6 +1,7 @@
 //! The loaded form of a plan: a list of steps whose kernels and tables are on the device.
 //!
-//! A program is shared by every clone of a plan. Only the vendor's plans belong to one queue.
+//! A program is shared by every clone of a plan. Only its counters and the vendor's plans belong to
+//! one queue.
 
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use crossfft_core::backend::{Operands, RawView};
 use crossfft_core::problem::Problem;
 use crossfft_core::{Error, Precision, Result};
 
+use super::counters::Counters;
 use super::{Driver, MAX_ARGS, Value};
 use crate::vendor::{self, Call, Lowering, Place};
 use crate::{Arg, Launch, Recipe, Slot, pointwise};
@@ -25,6 +27,7 @@ struct Program<D: Driver> {
     steps: Vec<Step>,
     /// The workspace that the steps name. The vendor's own follows it.
     scratch_bytes: usize,
+    counter_bytes: usize,
     /// The type of `α`, if each launch takes the caller's after its other arguments.
     alpha: Option<Precision>,
 }
@@ -32,6 +35,7 @@ struct Program<D: Driver> {
 /// A program, ready to run on one queue.
 pub(super) struct Bound<D: Driver> {
     vendor: Vec<D::VendorPlan>,
+    counters: Counters<D>,
     program: Arc<Program<D>>,
     pub(super) workspace_bytes: usize,
 }
@@ -94,6 +98,7 @@ impl<D: Driver> Bound<D> {
             calls,
             steps,
             scratch_bytes: recipe.workspace_bytes,
+            counter_bytes: recipe.counter_bytes,
             alpha,
         };
         Self::bind(driver, Arc::new(program))
@@ -106,7 +111,9 @@ impl<D: Driver> Bound<D> {
             vendor.push(plan);
             most = most.max(bytes);
         }
-        Ok(Self { vendor, workspace_bytes: program.scratch_bytes.saturating_add(most), program })
+        let counters = Counters::new(driver, program.counter_bytes)?;
+        let workspace_bytes = program.scratch_bytes.saturating_add(most);
+        Ok(Self { vendor, counters, program, workspace_bytes })
     }
 
     /// The same program on `driver`'s queue.
@@ -124,7 +131,7 @@ impl<D: Driver> Bound<D> {
         self.program.table_bytes + self.program.calls.iter().map(Call::table_bytes).sum::<usize>()
     }
 
-    /// Queues every step, without allocating.
+    /// Queues every step. It allocates only the counters of a recorded call.
     ///
     /// # Safety
     /// As for [`FftBackend::execute`](crossfft_core::FftBackend::execute); in addition, what the
@@ -136,6 +143,7 @@ impl<D: Driver> Bound<D> {
         operands: &Operands<'_, D::Memory>,
     ) -> Result<()> {
         let program = &*self.program;
+        let counters = self.counters.for_call(driver)?;
         let find = |slot, offset| {
             let view = match slot {
                 Slot::Input => Some(operands.input),
@@ -144,6 +152,7 @@ impl<D: Driver> Bound<D> {
                 Slot::OutputImag => operands.output_imag,
                 Slot::Factor => operands.factor,
                 Slot::Workspace => operands.workspace,
+                Slot::Counters => counters,
                 Slot::Table(index) => Some(RawView::new(&program.tables[index], 0)),
             };
             // An operand is absent only if it is never used, such as a workspace of no bytes.

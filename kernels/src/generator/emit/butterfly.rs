@@ -5,29 +5,35 @@
 //! a constant is never written where it arises: it rides along with the value until the next
 //! addition, where `a·x + b·y = a·(x + (b/a)·y)` makes it one fused multiply-add.
 
-use std::collections::HashMap;
-use std::fmt::Write;
-
-use crossfft_core::Precision;
+use crossfft_core::math::root_of_unity;
 use num_complex::Complex64;
 
-use super::code::Known;
-use super::dialect::literal;
-use crate::generator::integers::butterfly_split;
-use crate::generator::tables::root;
+use super::value::Known;
+use crate::generator::butterfly::split;
+use crate::tree::{Builder, Expr, Function, Type, Variable};
 
-/// A real number: `factor` times a numbered temporary. A factor of zero is zero.
+/// A real number: `factor` times a temporary. A factor of zero is zero.
 #[derive(Clone, Copy)]
 struct Term {
-    id: usize,
+    temporary: Variable,
     factor: f64,
 }
 
 impl Term {
-    const ZERO: Self = Self { id: 0, factor: 0.0 };
+    const ZERO: Self =
+        Self { temporary: Variable { id: 0, ty: Type::Real, stem: "t" }, factor: 0.0 };
 
     fn times(self, factor: f64) -> Self {
-        Self { id: self.id, factor: self.factor * factor }
+        Self { factor: self.factor * factor, ..self }
+    }
+
+    fn expr(self) -> Expr {
+        match self.factor {
+            0.0 => 0.0.into(),
+            1.0 => self.temporary.into(),
+            -1.0 => -Expr::from(self.temporary),
+            factor => Expr::from(factor) * self.temporary,
+        }
     }
 }
 
@@ -51,52 +57,30 @@ impl Pair {
 }
 
 struct Writer {
-    precision: Precision,
     inverse: bool,
-    text: String,
-    temporaries: HashMap<String, usize>,
+    builder: Builder,
 }
 
-/// The function `name`, which transforms an array in place. `inputs` says what is known of each.
-pub(super) fn function(
-    name: &str,
-    inputs: &[Known],
-    inverse: bool,
-    precision: Precision,
-) -> String {
-    let text = format!("INLINE void {name}(real2* v) {{\n");
-    let mut writer = Writer { precision, inverse, text, temporaries: HashMap::new() };
+/// The function `name`, which takes one value for each of `inputs` and gives their transform.
+/// `inputs` says what is known of each.
+pub(super) fn function(name: String, inputs: &[Known], inverse: bool) -> Function {
+    let mut writer = Writer { inverse, builder: Builder::default() };
+    let parameters: Vec<_> =
+        inputs.iter().map(|_| Expr::from(writer.builder.parameter("x", Type::Complex))).collect();
     let mut values = Vec::new();
-    for (j, &known) in inputs.iter().enumerate() {
-        let mut part = |part: &str, present: bool| {
-            if present { writer.term(format!("v[{j}].{part}")) } else { Term::ZERO }
-        };
-        values.push(Pair(part("x", known != Known::Zero), part("y", known == Known::Nothing)));
+    for (x, &known) in parameters.iter().zip(inputs) {
+        let mut part = |part, present| if present { writer.term(part) } else { Term::ZERO };
+        values
+            .push(Pair(part(x.re(), known != Known::Zero), part(x.im(), known == Known::Nothing)));
     }
-    for (k, Pair(re, im)) in writer.transform(&values).into_iter().enumerate() {
-        let (re, im) = (writer.product(re), writer.product(im));
-        let _ = writeln!(writer.text, "  v[{k}] = pair({re}, {im});");
-    }
-    writer.text + "}\n\n"
+    let outputs = writer.transform(&values).into_iter();
+    let results = outputs.map(|Pair(re, im)| Expr::pair(re.expr(), im.expr())).collect();
+    writer.builder.finish(name, results)
 }
 
 impl Writer {
-    fn term(&mut self, expression: String) -> Term {
-        let next = self.temporaries.len();
-        let id = *self.temporaries.entry(expression).or_insert_with_key(|expression| {
-            let _ = writeln!(self.text, "  const real t{next} = {expression};");
-            next
-        });
-        Term { id, factor: 1.0 }
-    }
-
-    fn product(&self, Term { id, factor }: Term) -> String {
-        match factor {
-            0.0 => "0".into(),
-            1.0 => format!("t{id}"),
-            -1.0 => format!("-t{id}"),
-            _ => format!("{} * t{id}", literal(factor, self.precision)),
-        }
+    fn term(&mut self, value: Expr) -> Term {
+        Term { temporary: self.builder.bind_once("t", value), factor: 1.0 }
     }
 
     fn add_terms(&mut self, a: Term, b: Term) -> Term {
@@ -104,12 +88,14 @@ impl Writer {
             return if a.factor == 0.0 { b } else { a };
         }
         // Keeping a factor of ±1 leaves nothing pending; otherwise the ratio stays below one.
-        let rank = |term: Term| (term.factor.abs() == 1.0, term.factor.abs(), usize::MAX - term.id);
+        let rank = |Term { temporary, factor }: Term| {
+            (factor.abs() == 1.0, factor.abs(), std::cmp::Reverse(temporary.id))
+        };
         let (kept, other) = if rank(a) >= rank(b) { (a, b) } else { (b, a) };
         let ratio = other.factor / kept.factor;
-        let sign = if ratio < 0.0 { '-' } else { '+' };
-        let other = self.product(Term { id: other.id, factor: ratio.abs() });
-        self.term(format!("t{} {sign} {other}", kept.id)).times(kept.factor)
+        let (first, second) = (Expr::from(kept.temporary), Term { factor: ratio.abs(), ..other });
+        let sum = if ratio < 0.0 { first - second.expr() } else { first + second.expr() };
+        self.term(sum).times(kept.factor)
     }
 
     fn add(&mut self, a: Pair, b: Pair) -> Pair {
@@ -117,11 +103,11 @@ impl Writer {
     }
 
     fn root(&self, k: usize, n: usize) -> Complex64 {
-        if self.inverse { root(k as u128, n).conj() } else { root(k as u128, n) }
+        if self.inverse { root_of_unity(k, n).conj() } else { root_of_unity(k, n) }
     }
 
     fn transform(&mut self, x: &[Pair]) -> Vec<Pair> {
-        match (x, butterfly_split(x.len())) {
+        match (x, split(x.len())) {
             (_, Some((a, b))) => self.composite(x, a, b),
             (&[p, q], _) => vec![self.add(p, q), self.add(p, q.times(-1.0))],
             _ => self.odd_prime(x),

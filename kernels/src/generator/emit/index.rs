@@ -2,14 +2,16 @@
 //!
 //! An index is a sum of multiples of variables, plus a constant. Keeping the constant apart lets
 //! the elements of a butterfly share one address, and the bounds settle most range checks while
-//! the source is written.
+//! the kernel is built.
 
 use std::ops::{Add, Mul, Sub};
 
-/// A variable of the generated source, and the least and greatest values that it takes.
+use crate::tree::{Type, Variable};
+
+/// An integer variable of the kernel, and the least and greatest values that it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Variable {
-    pub id: usize,
+pub(super) struct Bounded {
+    pub variable: Variable,
     pub low: i64,
     pub high: i64,
 }
@@ -17,7 +19,7 @@ pub(super) struct Variable {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Index {
     /// Sorted, with no variable twice and no zero weight.
-    pub terms: Vec<(Variable, i64)>,
+    pub terms: Vec<(Bounded, i64)>,
     pub constant: i64,
 }
 
@@ -39,20 +41,25 @@ impl Index {
         self.terms.is_empty().then_some(self.constant)
     }
 
-    /// Whether a value may need 64 bits.
-    pub fn is_wide(&self) -> bool {
+    /// The narrowest type that holds every value.
+    pub fn ty(&self) -> Type {
         let (low, high) = self.bounds();
-        low <= i32::MIN.into() || high > i32::MAX.into()
+        type_holding(low, high)
     }
 
     /// The sum of the terms that `keep` accepts, with no constant.
-    pub fn filtered(&self, keep: impl Fn(&(Variable, i64)) -> bool) -> Self {
+    pub fn filtered(&self, keep: impl Fn(&(Bounded, i64)) -> bool) -> Self {
         Self { terms: self.terms.iter().copied().filter(keep).collect(), constant: 0 }
     }
 }
 
-impl From<Variable> for Index {
-    fn from(variable: Variable) -> Self {
+/// The narrowest type that holds `low..=high`.
+pub(super) fn type_holding(low: i64, high: i64) -> Type {
+    if low <= i32::MIN.into() || high > i32::MAX.into() { Type::Long } else { Type::Int }
+}
+
+impl From<Bounded> for Index {
+    fn from(variable: Bounded) -> Self {
         Self { terms: vec![(variable, 1)], constant: 0 }
     }
 }
@@ -104,49 +111,6 @@ impl Mul<i64> for &Index {
         Index {
             terms: terms.filter(|term| term.1 != 0).collect(),
             constant: self.constant.wrapping_mul(factor),
-        }
-    }
-}
-
-/// A condition that may be known while the source is written.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Condition {
-    Known(bool),
-    Text(String),
-}
-
-impl Condition {
-    pub const ALWAYS: Self = Self::Known(true);
-    pub const NEVER: Self = Self::Known(false);
-
-    pub fn and(&self, other: &Self) -> Self {
-        match (self, other) {
-            (Self::Known(false), _) | (_, Self::Known(false)) => Self::NEVER,
-            (Self::Known(true), rest) | (rest, Self::Known(true)) => rest.clone(),
-            (Self::Text(a), Self::Text(b)) => Self::Text(format!("({a} && {b})")),
-        }
-    }
-
-    pub fn or(&self, other: &Self) -> Self {
-        match (self, other) {
-            (Self::Text(a), Self::Text(b)) => Self::Text(format!("({a} || {b})")),
-            (Self::Known(false), rest) | (rest, Self::Known(false)) => rest.clone(),
-            _ => Self::ALWAYS,
-        }
-    }
-
-    pub fn not(&self) -> Self {
-        match self {
-            Self::Known(value) => Self::Known(!value),
-            Self::Text(text) => Self::Text(format!("!{text}")),
-        }
-    }
-
-    /// The source of `yes` where this holds and of `no` elsewhere.
-    pub fn choose(&self, yes: &str, no: &str) -> String {
-        match self {
-            Self::Known(value) => if *value { yes } else { no }.to_owned(),
-            Self::Text(text) => format!("({text} ? {yes} : {no})"),
         }
     }
 }

@@ -1,36 +1,56 @@
 //! Loads and stores of one element of an array: layout, padding, cropping and shifts.
 
 use super::Emitter;
-use super::code::{Known, Value};
-use super::index::{Condition, Index};
-use crate::generator::pass::{Access, Element, Memory, Parts};
+use super::index::Index;
+use super::kernel::{Alignment, Argument};
+use super::value::Value;
+use crate::generator::layout::{Element, IndexSum, Layout, Memory};
+use crate::tree::{Address, Array, Expr, ParameterKind, Type};
 
-/// An array of the pass, and the name of its pointer.
+/// The shared array that holds the items of a group between two of its passes.
+pub(super) const BLOCK: &str = "block";
+
+/// An array of the pass, and the parameter that it gets.
 #[derive(Clone, Copy)]
-pub(super) struct Array<'a> {
-    pub access: &'a Access,
-    pub name: &'static str,
+pub(super) struct Operand<'a> {
+    pub layout: &'a Layout,
+    name: &'static str,
+    kind: ParameterKind,
 }
 
-/// The value of an index that is made of the pass's dimensions.
-pub(super) fn combine(parts: &Parts, indices: &[Index]) -> Index {
-    parts
-        .iter()
-        .fold(Index::default(), |sum, &(dim, weight)| sum + &(&indices[dim] * weight as i64))
-}
+impl<'a> Operand<'a> {
+    pub fn source(name: &'static str, layout: &'a Layout) -> Self {
+        Self { layout, name, kind: ParameterKind::Source }
+    }
 
-impl Array<'_> {
+    pub fn sink(name: &'static str, layout: &'a Layout) -> Self {
+        Self { layout, name, kind: ParameterKind::Sink }
+    }
+
     /// The index along each coordinate.
     pub fn locate(&self, indices: &[Index]) -> Vec<Index> {
-        self.access.coordinates.iter().map(|c| combine(&c.index, indices)).collect()
+        self.layout.coordinates.iter().map(|c| evaluate(&c.index, indices)).collect()
     }
 }
 
-impl Emitter<'_> {
-    /// The offset of an element, and whether the array stores it.
-    fn offset(&mut self, array: Array, at: &[Index], wanted: &Condition) -> (Index, Condition) {
+/// The value of an index that is made of the pass's dimensions.
+pub(super) fn evaluate(sum: &IndexSum, indices: &[Index]) -> Index {
+    let term = |&(dim, weight): &(usize, usize)| &indices[dim] * weight as i64;
+    sum.iter().map(term).fold(Index::default(), |total, term| total + &term)
+}
+
+/// The accesses that move one element.
+enum Accesses {
+    Real(Address),
+    Complex(Address),
+    Parts([Address; 2]),
+}
+
+impl Emitter<'_, '_> {
+    /// The offset of an element, and whether it is both `wanted` and stored by the array.
+    fn offset(&mut self, layout: &Layout, at: &[Index], wanted: &Expr) -> (Index, Expr) {
         let (mut offset, mut stored) = (Index::default(), wanted.clone());
-        for (coordinate, index) in array.access.coordinates.iter().zip(at) {
+        for (coordinate, index) in layout.coordinates.iter().zip(at) {
             let mut position = index.clone();
             if coordinate.start != 0 {
                 let wraps = self.code.below(index, coordinate.start);
@@ -41,46 +61,75 @@ impl Emitter<'_> {
             if coordinate.extent < coordinate.len {
                 stored = stored.and(&self.code.below(&position, coordinate.extent));
             }
+            if let Some(slots) = coordinate.ring {
+                position = self.code.divide(&position, slots).1;
+            }
             offset = offset + &(&position * coordinate.stride as i64);
         }
         (offset, stored)
     }
 
+    fn accesses(&mut self, Operand { layout, name, kind }: Operand, mut offset: Index) -> Accesses {
+        let name = format!("{name}{}", self.suffix);
+        let array = match &layout.memory {
+            Memory::Shared => Array::Shared(self.kernel.shared(BLOCK, Type::Real, 0)),
+            Memory::Table(table) => {
+                offset = offset + self.kernel.tables.offset(table.clone());
+                self.kernel.table_array()
+            }
+            _ => self.kernel.array(&name, kind, Argument::Array(layout.clone())),
+        };
+        let is_aligned = self.kernel.alignment == Alignment::Element
+            || !matches!(layout.memory, Memory::Operand(_));
+        let mut at = |array: Array, offset: &Index| Address {
+            caching: layout.caching,
+            ..array.at(self.code.expr(offset))
+        };
+        match layout.element {
+            Element::Real => Accesses::Real(at(array, &offset)),
+            Element::Complex if is_aligned => Accesses::Complex(at(array, &offset)),
+            Element::Complex => {
+                Accesses::Parts([0, 1].map(|part| at(array, &(&offset * 2 + part))))
+            }
+            Element::Split => {
+                let argument = Argument::ImaginaryParts(layout.clone());
+                let imaginary = self.kernel.array(&format!("{name}_imag"), kind, argument);
+                Accesses::Parts([array, imaginary].map(|array| at(array, &offset)))
+            }
+        }
+    }
+
     /// The element at `at`: zero where it is not `wanted` or not stored.
-    pub(super) fn load(&mut self, array: Array, at: &[Index], wanted: &Condition) -> Value {
-        let (mut offset, stored) = self.offset(array, at, wanted);
-        if stored == Condition::NEVER {
+    pub(super) fn load(&mut self, operand: Operand, at: &[Index], wanted: &Expr) -> Value {
+        let (offset, stored) = self.offset(operand.layout, at, wanted);
+        if stored == Expr::FALSE {
             return Value::zero();
         }
-        if let Memory::Table(table) = &array.access.memory {
-            offset = offset + self.tables.offset(table.clone());
+        match self.accesses(operand, offset) {
+            Accesses::Real(from) => Value::real(self.code.load("r", Type::Real, from, &stored)),
+            Accesses::Complex(from) => {
+                Value::complex(self.code.load("v", Type::Complex, from, &stored))
+            }
+            Accesses::Parts(parts) => {
+                let [re, im] = parts.map(|from| self.code.load("r", Type::Real, from, &stored));
+                Value::complex(Expr::pair(re, im))
+            }
         }
-        let (name, offset) = (array.name, self.code.text(&offset));
-        let element = match (&array.access.memory, array.access.element) {
-            (Memory::Table(_), _) => format!("tables[{offset}]"),
-            (_, Element::Real) => format!("pair({name}[{offset}], 0)"),
-            (_, Element::Complex) => format!("load({name}, {offset})"),
-            (_, Element::Split) => format!("pair({name}[{offset}], {name}_imag[{offset}])"),
-        };
-        let known =
-            if array.access.element == Element::Real { Known::Real } else { Known::Nothing };
-        self.code.value(&stored.choose(&element, &Value::zero().name), known)
     }
 
     /// Writes the element at `at` where it is `wanted` and stored. A real array takes its real part.
-    pub(super) fn store(&mut self, array: Array, at: &[Index], wanted: &Condition, value: &Value) {
-        let (offset, stored) = self.offset(array, at, wanted);
-        if stored == Condition::NEVER {
+    pub(super) fn store(&mut self, operand: Operand, at: &[Index], wanted: &Expr, value: &Value) {
+        let (offset, stored) = self.offset(operand.layout, at, wanted);
+        if stored == Expr::FALSE {
             return;
         }
-        let (name, offset, value) = (array.name, self.code.text(&offset), &value.name);
-        let statement = match array.access.element {
-            Element::Real => format!("{name}[{offset}] = {value}.x;"),
-            Element::Complex => format!("store({name}, {offset}, {value});"),
-            Element::Split => {
-                format!("{{ {name}[{offset}] = {value}.x; {name}_imag[{offset}] = {value}.y; }}")
+        match self.accesses(operand, offset) {
+            Accesses::Real(to) => self.code.store(to, value.expr.re(), &stored),
+            Accesses::Complex(to) => self.code.store(to, value.expr.clone(), &stored),
+            Accesses::Parts([re, im]) => {
+                self.code.store(re, value.expr.re(), &stored);
+                self.code.store(im, value.expr.im(), &stored);
             }
-        };
-        self.code.line_if(&stored, &statement);
+        }
     }
 }

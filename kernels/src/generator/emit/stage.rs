@@ -1,267 +1,182 @@
 //! One stage of a tile: each thread reads a few butterflies, computes them and writes them back.
 
-use super::code::{Known, Value};
-use super::ends::Elements;
-use super::hermitian::Mirror;
-use super::index::{Condition, Index};
-use super::memory::Array;
-use super::{Emitter, butterfly};
-use crate::generator::pass::Flow;
-use crate::generator::tile::{Deal, Digit, LINES, Operation, Role, Side, Stage};
+use super::code::below_count;
+use super::index::Index;
+use super::memory::Operand;
+use super::value::Value;
+use super::{Emitter, Place};
+use crate::generator::pass::Side;
+use crate::generator::tile::{Digit, Operation, Role, Stage, ThreadMapping};
+use crate::tree::{Address, Array, Expr, Type};
 
-/// One butterfly's place in the tile.
-pub(super) struct Place {
-    /// The value of each digit; zero for the one that the butterfly runs along.
-    pub digits: Vec<Index>,
-    /// The position of its first element in shared memory.
-    pub shared: Index,
-}
-
-impl Emitter<'_> {
-    pub(super) fn stage(&mut self, stage: &Stage, thread: Index) {
+impl Emitter<'_, '_> {
+    /// A stage whose butterflies go back to where they lay in shared memory.
+    pub(super) fn stage_in_place(&mut self, stage: &Stage) {
         let tile = self.tile;
-        let deal @ Deal { count, width, together, .. } = tile.deal(stage);
-        let mut first = thread;
-        if tile.is_remote(stage) {
+        let mapping @ ThreadMapping { count, width, together, .. } = tile.thread_mapping(stage);
+        let mut first = self.fresh_thread();
+        if tile.spans_cluster(stage) {
             first = first + &(&self.rank * tile.threads as i64);
         }
         let takes_part = self.code.below(&first, width);
         self.code.open_if(&takes_part);
         first = self.code.assume_below(&first, width);
-        match deal.rounds() {
-            1 => self.code.open_if(&Condition::ALWAYS),
-            rounds => first = first + &(&self.code.open_loop(rounds) * (width * together) as i64),
+        let rounds = mapping.rounds();
+        if rounds > 1 {
+            let round = below_count(self.code.open_loop("round", rounds.into()), rounds);
+            first = first + &(&round * (width * together) as i64);
         }
-        let mut live = self.code.below(&first, count);
-        if stage.reads_source && stage.writes_sink {
+        let mut has_work = self.code.below(&first, count);
+        if stage.loads && stage.stores {
             // With no barrier between its loads and stores, a thread may read only its own line.
             let place = self.place(stage, &first);
-            live = live.and(&self.line_exists(&place));
+            has_work = has_work.and(&self.line_exists(&place));
         }
-        self.code.open_if(&live);
-
-        let mut butterflies = Vec::new();
-        for number in (0..together).map(|j| first.clone() + (j * width) as i64) {
-            let (live, number) = if butterflies.is_empty() && deal.padded_line.is_none() {
-                (Condition::ALWAYS, number)
-            } else {
-                self.existing(&deal, &number)
-            };
-            let place = self.place(stage, &number);
-            let values = self.read(stage, &place);
-            butterflies.push((live, place, values));
-        }
-        for (mut live, place, mut values) in butterflies {
-            if stage.writes_sink {
-                live = live.and(&self.line_exists(&place));
-            }
-            self.code.open_if(&live);
-            if stage.reads_source {
-                let elements = self.source_elements(stage, &place);
-                self.prepare_source(&elements, &mut values);
-            }
-            let values = self.compute(stage, &place, values);
-            self.write(stage, &place, values);
+        self.code.open_if(&has_work);
+        self.round(stage, &mapping, &first);
+        self.code.close();
+        if rounds > 1 {
             self.code.close();
         }
-        (0..3).for_each(|_| self.code.close());
+        self.code.close();
+    }
+
+    /// Reads all of a round's butterflies, so that their loads overlap, and then finishes each.
+    fn round(&mut self, stage: &Stage, mapping: &ThreadMapping, first: &Index) {
+        let mut butterflies = Vec::new();
+        for j in 0..mapping.together {
+            let number = first.clone() + (j * mapping.width) as i64;
+            let (exists, number) = match mapping.padded_line {
+                None if j == 0 => (Expr::TRUE, number),
+                _ => self.existing(mapping, &number),
+            };
+            let place = self.place(stage, &number);
+            let values = match stage.loads {
+                true => self.load_butterfly(stage, &place),
+                false => self.read_shared(stage, &place),
+            };
+            butterflies.push((exists, place, values));
+        }
+        for (mut exists, place, values) in butterflies {
+            if stage.stores {
+                exists = exists.and(&self.line_exists(&place));
+            }
+            self.code.open_if(&exists);
+            let values = self.compute(stage, &place, values);
+            match stage.stores {
+                true => self.store_butterfly(stage, &place, values),
+                false => self.write_shared(stage, &place, values),
+            }
+            self.code.close();
+        }
     }
 
     /// Whether a number stands for a butterfly; and that butterfly, or one near it.
-    fn existing(&mut self, deal: &Deal, number: &Index) -> (Condition, Index) {
-        let Some((line, padded)) = deal.padded_line else {
-            return (self.code.below(number, deal.count), self.clamp(number, deal.count));
+    fn existing(&mut self, mapping: &ThreadMapping, number: &Index) -> (Expr, Index) {
+        let code = &mut self.code;
+        let Some((line, padded)) = mapping.padded_line else {
+            return (code.below(number, mapping.count), code.clamp(number, mapping.count));
         };
-        let (row, column) = self.code.divide(number, padded);
+        let (row, column) = code.divide(number, padded);
         let lines = self.tile.lines();
-        let exists = self.code.below(&row, lines).and(&self.code.below(&column, line));
-        (exists, &self.clamp(&row, lines) * line as i64 + &self.clamp(&column, line))
+        let exists = code.below(&row, lines).and(&code.below(&column, line));
+        (exists, &code.clamp(&row, lines) * line as i64 + &code.clamp(&column, line))
     }
 
-    fn place(&mut self, stage: &Stage, number: &Index) -> Place {
+    /// The place of the tile among the kernel's shared arrays.
+    pub(super) fn tile_array(&mut self) -> usize {
+        self.kernel.shared("tile", Type::Complex, self.tile.shared_elements)
+    }
+
+    /// Where element `j` of a butterfly lies: in this group, or in any of its cluster.
+    fn shared_address(&mut self, stage: &Stage, place: &Place, j: usize) -> Address {
         let tile = self.tile;
-        let sizes: Vec<_> = stage.order.iter().map(|&digit| tile.local_size(digit)).collect();
-        let mut place =
-            Place { digits: vec![Index::default(); tile.digits.len()], shared: Index::default() };
-        for (&id, mut value) in stage.order.iter().zip(self.code.digits(number, &sizes)) {
-            let digit = &tile.digits[id];
-            let position = match digit.role {
-                Role::Prime => self.rader_place(digit.radix, &value),
-                _ => &value * digit.stride as i64,
-            };
-            place.shared = place.shared + &position;
-            if tile.spread == Some(id) {
-                value = value + &(&self.rank * tile.local_size(id) as i64);
-            }
-            place.digits[id] = value;
-        }
-        place
+        let (size, stride) =
+            stage.digit.map_or((1, 0), |id| (tile.local_size(id), tile.digits[id].stride));
+        let shared = self.tile_array();
+        let array = match tile.spans_cluster(stage) {
+            true => Array::Cluster { shared, rank: j / size },
+            false => Array::Shared(shared),
+        };
+        array.at(self.code.expr(&(place.shared.clone() + (j % size * stride) as i64)))
     }
 
-    /// The sum of the chosen digits, each with its weight on one side of the transform.
-    pub(super) fn partial_index(
-        &self,
-        place: &Place,
-        side: Side,
-        chosen: impl Fn(&Digit) -> bool,
-    ) -> Index {
-        let digits = self.tile.digits.iter().zip(&place.digits).filter(|pair| chosen(pair.0));
-        digits.fold(Index::default(), |sum, (d, value)| sum + &(value * d.weight(side) as i64))
-    }
-
-    fn line(&self, place: &Place) -> Index {
-        self.first_line.clone() + &place.digits[LINES]
-    }
-
-    /// Whether the last group's line is still part of the pass.
-    fn line_exists(&mut self, place: &Place) -> Condition {
-        if self.tiles_are_full {
-            return Condition::ALWAYS;
-        }
-        let line = self.line(place);
-        Condition::Text(format!("({} < lines)", self.code.text(&line)))
-    }
-
-    /// A butterfly's elements on one side. A line past the last is read as the last, with no branch.
-    fn elements(&mut self, stage: &Stage, place: &Place, side: Side, reading: bool) -> Elements {
-        let (pass, tile) = (self.pass, self.tile);
-        let mut line = self.line(place);
-        if reading && !self.tiles_are_full {
-            let text = self.code.text(&line);
-            let clamped = format!("{text} < lines ? {text} : lines - 1");
-            line = self.code.define(&clamped, 0, line.bounds().1);
-        }
-        let mut sizes: Vec<_> = pass.loops.iter().map(|&dim| pass.lens[dim]).collect();
-        if let Some(slowest) = sizes.last_mut().filter(|_| pass.open) {
-            *slowest = line.count();
-        }
-        let mut first = vec![Index::default(); pass.lens.len()];
-        for (&dim, index) in pass.loops.iter().zip(self.code.digits(&line, &sizes)) {
-            first[dim] = index;
-        }
-        for &dim in &pass.axes {
-            first[dim] = self.partial_index(place, side, |digit| digit.is_of(dim));
-        }
-        match stage.digit.map(|id| &tile.digits[id]) {
-            Some(digit) => {
-                let count = if side == Side::Time { digit.radix } else { digit.size };
-                Elements { first, step: (digit.dim, digit.weight(side)), count }
-            }
-            None => Elements { first, step: (0, 0), count: 1 },
-        }
-    }
-
-    fn source_elements(&mut self, stage: &Stage, place: &Place) -> Elements {
-        self.elements(stage, place, Side::of_source(self.pass.flow), true)
-    }
-
-    /// The group that holds element `j` of a butterfly, if it may be another, and its position there.
-    fn shared_slot(&mut self, stage: &Stage, place: &Place, j: usize) -> (Option<usize>, String) {
-        let (size, stride) = stage
-            .digit
-            .map_or((1, 0), |id| (self.tile.local_size(id), self.tile.digits[id].stride));
-        let position = place.shared.clone() + (j % size * stride) as i64;
-        (self.tile.is_remote(stage).then_some(j / size), self.code.text(&position))
-    }
-
-    fn read(&mut self, stage: &Stage, place: &Place) -> Vec<Value> {
-        if stage.reads_source {
-            let elements = self.source_elements(stage, place);
-            return self.load_source(&elements);
-        }
-        let count = stage.digit.map_or(1, |id| self.tile.digits[id].size);
+    fn read_shared(&mut self, stage: &Stage, place: &Place) -> Vec<Value> {
+        let count = self.tile.digit(stage).map_or(1, |digit| digit.size);
         let read = |j| {
-            let element = match self.shared_slot(stage, place, j) {
-                (Some(rank), position) => format!("load_remote(tile, {rank}, {position})"),
-                (None, position) => format!("tile[{position}]"),
-            };
-            self.code.value(&element, Known::Nothing)
+            let address = self.shared_address(stage, place, j);
+            Value::complex(self.code.load("v", Type::Complex, address, &Expr::TRUE))
         };
         (0..count).map(read).collect()
     }
 
-    fn write(&mut self, stage: &Stage, place: &Place, mut values: Vec<Value>) {
-        if stage.writes_sink {
-            let elements = self.elements(stage, place, Side::of_sink(self.pass.flow), false);
-            let mirrors: Vec<_> =
-                (0..values.len()).map(|j| self.mirror(stage, place, &elements, j)).collect();
-            return self.store_sink(&elements, &mut values, &mirrors);
-        }
-        for (j, Value { name, .. }) in values.iter().enumerate() {
-            let statement = match self.shared_slot(stage, place, j) {
-                (Some(rank), position) => {
-                    format!("store_remote(tile, {rank}, {position}, {name});")
-                }
-                (None, position) => format!("tile[{position}] = {name};"),
-            };
-            self.code.line(statement);
+    fn write_shared(&mut self, stage: &Stage, place: &Place, values: Vec<Value>) {
+        for (j, value) in values.into_iter().enumerate() {
+            let address = self.shared_address(stage, place, j);
+            self.code.store(address, value.expr, &Expr::TRUE);
         }
     }
 
-    fn mirror(&mut self, stage: &Stage, place: &Place, elements: &Elements, j: usize) -> Mirror {
-        let (pass, tile) = (self.pass, self.tile);
-        let halved = tile.digits.iter().position(|digit| digit.role == Role::Halved);
-        let (bin, n, dim) = match (halved.filter(|_| pass.flow == Flow::Forward), pass.halved_loop)
-        {
-            (Some(id), _) => {
-                let own = if stage.digit == Some(id) { j as i64 } else { 0 };
-                (place.digits[id].clone() + own, tile.digits[id].radix, tile.digits[id].dim)
-            }
-            (None, Some((dim, n))) => (elements.first[dim].clone(), n, dim),
-            (None, None) => return Mirror { implied: Condition::NEVER, crosswise: false },
-        };
-        let stored = pass.sink.access.coordinates.last();
-        Mirror {
-            implied: self.is_own_mirror(&bin, n).not(),
-            crosswise: stored.is_some_and(|c| c.index.iter().all(|part| part.0 != dim)),
+    /// All that happens to a butterfly between its reads and its writes.
+    pub(super) fn compute(
+        &mut self,
+        stage: &Stage,
+        place: &Place,
+        mut values: Vec<Value>,
+    ) -> Vec<Value> {
+        if stage.loads {
+            self.finish_load(stage, place, &mut values);
         }
-    }
-
-    fn compute(&mut self, stage: &Stage, place: &Place, values: Vec<Value>) -> Vec<Value> {
-        let Some(digit) = stage.digit.map(|id| &self.tile.digits[id]) else { return values };
-        // Both halves of Rader's correlation are forward transforms.
-        let inverse = digit.role != Role::Correlation;
+        let Some(digit) = self.tile.digit(stage) else { return values };
         match stage.operation {
-            Operation::Split => self.split(digit, place, values),
-            Operation::Join => self.join(digit, place, values, inverse),
-            Operation::Product => {
-                let mut values = self.split(digit, place, values);
-                if let Some(access) = &self.pass.factor {
-                    let elements = self.elements(stage, place, Side::Frequency, true);
-                    let array = Array { access, name: "factor" };
-                    for (j, value) in values.iter_mut().enumerate() {
-                        let factor = self.fetch(array, &elements.at(j), &Condition::ALWAYS);
-                        *value = self.code.multiply(value, &factor.name, false);
-                    }
-                } else {
-                    self.rader_product(place, digit.frequency_weight, &mut values);
+            Operation::DecimateInFrequency => self.decimate_in_frequency(digit, place, values),
+            Operation::DecimateInTime => self.decimate_in_time(digit, place, values),
+            Operation::Convolve => {
+                let mut values = self.decimate_in_frequency(digit, place, values);
+                match digit.role {
+                    Role::Correlation => self.rader_product(digit, place, &mut values),
+                    _ => self.filter_product(stage, place, &mut values),
                 }
-                self.join(digit, place, values, inverse)
+                self.decimate_in_time(digit, place, values)
             }
         }
     }
 
-    /// Decimation in frequency: a butterfly, then twiddles.
-    fn split(&mut self, digit: &Digit, place: &Place, values: Vec<Value>) -> Vec<Value> {
+    fn filter_product(&mut self, stage: &Stage, place: &Place, values: &mut [Value]) {
+        let layout = self.pass.filter.as_ref().expect("a pass that convolves has a filter");
+        let elements = self.elements_to_load(stage, place, Side::Frequency);
+        for (j, value) in values.iter_mut().enumerate() {
+            let bin = self.fetch(Operand::source("filter", layout), &elements.at(j), &Expr::TRUE);
+            *value = self.code.multiply(value, &bin.expr, false);
+        }
+    }
+
+    /// A forward butterfly, then twiddles.
+    fn decimate_in_frequency(
+        &mut self,
+        digit: &Digit,
+        place: &Place,
+        values: Vec<Value>,
+    ) -> Vec<Value> {
         let mut values = self.butterfly(values, false);
         values.truncate(digit.size);
         self.twiddle_digit(digit, place, &mut values, false);
         values
     }
 
-    /// Decimation in time: twiddles, then a butterfly.
-    fn join(
+    /// Twiddles, then an inverse butterfly; but both halves of Rader's correlation run forward.
+    fn decimate_in_time(
         &mut self,
         digit: &Digit,
         place: &Place,
         mut values: Vec<Value>,
-        inverse: bool,
     ) -> Vec<Value> {
+        let inverse = digit.role != Role::Correlation;
         self.twiddle_digit(digit, place, &mut values, inverse);
         if digit.role == Role::Halved {
             // Only the real part is kept, to which a bin and its mirror image give the same.
             for value in &mut values[1..digit.radix.div_ceil(2)] {
-                *value = self.code.stretch(value, "2", "2");
+                *value = self.code.scale(value, 2.0, 2.0);
             }
             values.resize(digit.radix, Value::zero());
         }
@@ -275,22 +190,12 @@ impl Emitter<'_> {
     }
 
     fn butterfly(&mut self, values: Vec<Value>, inverse: bool) -> Vec<Value> {
-        let radix = values.len();
-        if radix == 1 {
+        if values.len() == 1 {
             return values;
         }
-        let inputs: Vec<_> = values.iter().map(|value| value.known).collect();
-        let next = self.butterflies.len();
-        let function =
-            self.butterflies.entry((inputs, inverse)).or_insert_with_key(|(inputs, _)| {
-                let name = format!("{}{radix}_{next}", if inverse { "inverse" } else { "forward" });
-                self.functions += &butterfly::function(&name, inputs, inverse, self.pass.precision);
-                name
-            });
-        let names: Vec<_> = values.iter().map(|value| value.name.as_str()).collect();
-        let array = format!("b{}", self.code.fresh());
-        self.code.line(format!("real2 {array}[{radix}] = {{{}}};", names.join(", ")));
-        self.code.line(format!("{function}({array});"));
-        (0..radix).map(|k| Value { name: format!("{array}[{k}]"), known: Known::Nothing }).collect()
+        let (inputs, arguments) = values.into_iter().map(|value| (value.known, value.expr)).unzip();
+        let function = self.kernel.butterfly(inputs, inverse);
+        let results = self.kernel.call(&mut self.code, function, arguments);
+        results.into_iter().map(Value::complex).collect()
     }
 }

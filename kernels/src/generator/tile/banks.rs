@@ -5,26 +5,50 @@
 //! memory is reached in sectors, as device memory is, so a stage that spans a cluster sets the
 //! order of the digits.
 
-use super::{Role, Side, Stage, Tile};
-use crate::generator::pass::Pass;
+use super::{Operation, Role, Stage, Tile};
+use crate::generator::pass::{Pass, Side};
 
-/// The bytes that shared memory delivers at once.
+/// The bytes that shared memory delivers at once, and those of its narrowest access.
 const ROW_BYTES: usize = 128;
+const BANK_BYTES: usize = 4;
 /// The accesses of each stage that are counted.
 const SAMPLES: usize = 6;
 /// How much more a trip to another group costs than one to a group's own memory.
 const REMOTE_WEIGHT: usize = 3;
+/// The most times that every digit's padding is chosen again.
+const SWEEPS: usize = 3;
 
-/// Sets every stride and `shared_elements`, using at most `room` elements if the tile fits in them.
-pub(super) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
+/// Sets every stride and `shared_elements`, within `room` bytes if the tile fits in them.
+pub(in crate::generator) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
     if tile.stages.len() == 1 {
         return;
     }
-    let banks = ROW_BYTES / tile.element_bytes;
-    let mut nesting = tile.by_address(pass, &pass.time_end().access, Side::Time);
-    if let Some(remote) = tile.stages.iter().find(|stage| tile.is_remote(stage)) {
-        nesting = remote.order.iter().copied().chain(remote.digit).collect();
+    let nesting = nesting(tile, pass);
+    let walks: Vec<_> =
+        tile.stages.iter().map(|stage| walks(tile, stage, &nesting, pass)).collect();
+    let remainders = best_remainders(tile, &nesting, &walks, tile.positions_in(room));
+    assign(tile, &nesting, &remainders);
+    for (position, walks) in walks.iter().enumerate() {
+        if let Some(walk) = walks.iter().min_by_key(|walk| walk.conflicts(tile)) {
+            let accesses = walk.digits.len().div_ceil(banks(tile) * walk.order.len());
+            tile.stages[position].bank_conflicts =
+                walk.conflicts(tile) as f64 / (accesses * walk.trips) as f64;
+            tile.stages[position].order.clone_from(&walk.order);
+        }
     }
+}
+
+/// The accesses that one row serves.
+fn banks(tile: &Tile) -> usize {
+    ROW_BYTES / tile.shared_access_bytes()
+}
+
+/// The digits in the order of their strides in shared memory, the least first.
+fn nesting(tile: &Tile, pass: &Pass) -> Vec<usize> {
+    let mut nesting = match tile.stages.iter().find(|stage| tile.spans_cluster(stage)) {
+        Some(remote) => remote.order.iter().copied().chain(remote.digit).collect(),
+        None => tile.by_address(pass, &pass.time_transfer().layout, Side::Time),
+    };
     // The correlation's digits stay together, in the place of the prime.
     let has_role = |id: usize, role| tile.digits[id].role == role;
     nesting.retain(|&id| !has_role(id, Role::Correlation));
@@ -32,46 +56,49 @@ pub(super) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
         let correlation = (0..tile.digits.len()).filter(|&id| has_role(id, Role::Correlation));
         nesting.splice(at..=at, correlation.rev());
     }
-    let walks: Vec<_> =
-        tile.stages.iter().map(|stage| walks(tile, stage, &nesting, pass)).collect();
+    nesting
+}
 
-    let score = |tile: &mut Tile, remainders: &[Option<usize>]| {
-        assign(tile, &nesting, remainders, banks);
+/// The remainder to pad each nested digit's stride to, if any, so that the tile fits in `room`
+/// positions with the fewest conflicts.
+fn best_remainders(
+    tile: &mut Tile,
+    nesting: &[usize],
+    walks: &[Vec<Walk>],
+    room: usize,
+) -> Vec<Option<usize>> {
+    let banks = banks(tile);
+    let mut score = |remainders: &[Option<usize>]| {
+        assign(tile, nesting, remainders);
         let least = |stage: &Vec<Walk>| stage.iter().map(|w| w.conflicts(tile)).min().unwrap_or(0);
         let conflicts: usize = walks.iter().map(least).sum();
         (tile.shared_elements > room, conflicts, tile.shared_elements)
     };
     let mut best = vec![None; nesting.len()];
-    let mut best_score = score(tile, &best);
-    for _ in 0..3 {
+    let mut best_score = score(&best);
+    for _ in 0..SWEEPS {
         let before = best_score;
         for position in (1..nesting.len()).rev() {
             for remainder in 0..banks {
                 let mut trial = best.clone();
                 trial[position] = Some(remainder);
-                let trial_score = score(tile, &trial);
+                let trial_score = score(&trial);
                 if trial_score < best_score {
                     (best, best_score) = (trial, trial_score);
                 }
             }
         }
-        if best_score == before || best_score.1 == 0 {
+        let (_, conflicts, _) = best_score;
+        if best_score == before || conflicts == 0 {
             break;
         }
     }
-    assign(tile, &nesting, &best, banks);
-    for (position, walks) in walks.iter().enumerate() {
-        if let Some(walk) = walks.iter().min_by_key(|walk| walk.conflicts(tile)) {
-            let accesses = walk.digits.len().div_ceil(banks * walk.order.len());
-            tile.stages[position].replays =
-                1.0 + walk.conflicts(tile) as f64 / (accesses * walk.trips) as f64;
-            tile.stages[position].order.clone_from(&walk.order);
-        }
-    }
+    best
 }
 
 /// Nests the digits, each at the least stride that has its remainder.
-fn assign(tile: &mut Tile, nesting: &[usize], remainders: &[Option<usize>], banks: usize) {
+fn assign(tile: &mut Tile, nesting: &[usize], remainders: &[Option<usize>]) {
+    let banks = banks(tile);
     let top = tile.digits.iter().position(|digit| digit.role == Role::Correlation);
     let (mut extent, mut unit) = (1, None);
     for (&id, remainder) in nesting.iter().zip(remainders) {
@@ -88,7 +115,7 @@ fn assign(tile: &mut Tile, nesting: &[usize], remainders: &[Option<usize>], bank
     tile.shared_elements = extent;
 }
 
-/// One order in which a stage could deal out its butterflies, and the digits of its first threads.
+/// One order in which a stage could map its butterflies to threads, and the digits of its first threads.
 struct Walk {
     order: Vec<usize>,
     digits: Vec<usize>,
@@ -99,18 +126,18 @@ struct Walk {
 
 /// A stage that touches device memory has one order. Any other may start with any digit.
 fn walks(tile: &Tile, stage: &Stage, nesting: &[usize], pass: &Pass) -> Vec<Walk> {
-    let is_end = stage.reads_source || stage.writes_sink;
+    let is_end = stage.loads || stage.stores;
     let mut orders = vec![stage.order.clone()];
-    let remote = tile.is_remote(stage);
-    if !is_end && !remote && (pass.factor.is_none() || stage.operation != super::Operation::Product)
-    {
+    let remote = tile.spans_cluster(stage);
+    let reads_filter = pass.filter.is_some() && stage.operation == Operation::Convolve;
+    if !is_end && !remote && !reads_filter {
         for &id in nesting.iter().filter(|&&id| stage.order[1..].contains(&id)) {
             let mut order = stage.order.clone();
             order.sort_by_key(|&other| other != id);
             orders.push(order);
         }
     }
-    let threads = (SAMPLES * ROW_BYTES / tile.element_bytes).min(tile.butterflies(stage));
+    let threads = (SAMPLES * banks(tile)).min(tile.butterflies(stage));
     let walk = |order: Vec<usize>| {
         let mut digits = Vec::new();
         for mut rest in 0..threads {
@@ -130,10 +157,10 @@ fn walks(tile: &Tile, stage: &Stage, nesting: &[usize], pass: &Pass) -> Vec<Walk
 }
 
 impl Walk {
-    /// The extra rows that the sampled accesses take. Rader's places are as good as random
+    /// The extra rows that the sampled accesses take. Rader's positions are as good as random
     /// whatever the padding, so they count as consecutive.
     fn conflicts(&self, tile: &Tile) -> usize {
-        let banks = ROW_BYTES / tile.element_bytes;
+        let banks = banks(tile);
         let innermost = tile.digits.last().map_or(0, |digit| digit.stride);
         let stride = |&id: &usize| match tile.digits[id].role {
             Role::Prime => innermost,
@@ -148,7 +175,7 @@ impl Walk {
                     |last: &mut usize, at: usize| Some(std::mem::replace(last, at) + 1 != at);
                 return positions.scan(0, step).skip(1).filter(|&jumps| jumps).count();
             }
-            let mut hits = [0; ROW_BYTES / 8];
+            let mut hits = [0; ROW_BYTES / BANK_BYTES];
             positions.for_each(|at: usize| hits[at & (banks - 1)] += 1);
             hits.into_iter().max().unwrap_or(1) - 1
         };

@@ -3,125 +3,58 @@
 //! A tile is a small array whose dimensions are *digits*: each transformed length is written in
 //! mixed radix, and one more digit counts the lines. A stage transforms one digit, with each
 //! butterfly in one thread's registers, and writes it back where it lay, so a stage needs one
-//! barrier and any number of threads will do. As in Stockham's algorithm no pass sorts the result:
+//! barrier and any number of threads will do. As in Stockham's algorithm nothing sorts the result:
 //! a digit has one weight on the time side and another on the frequency side, and a stage that
-//! touches device memory deals its butterflies to threads in the order of that side's addresses.
+//! touches device memory maps its butterflies to threads in the order of that side's addresses.
 
 mod banks;
-mod cost;
-mod deal;
+mod digits;
+mod mapping;
 mod occupancy;
 mod radices;
-mod search;
+mod stages;
 
 use std::fmt;
 
-pub(super) use cost::{LAUNCH_CYCLES, floor};
-pub(super) use deal::Deal;
-pub(super) use radices::{largest_prime, roughness};
-pub(super) use search::{Choice, choices, estimate};
+pub(super) use banks::lay_out;
+pub(super) use digits::{Digit, LINES, Role};
+pub(super) use mapping::ThreadMapping;
+pub(super) use occupancy::{Residency, WARP};
+pub(super) use radices::{Factoring, factorings, largest_prime};
+pub(super) use stages::{Operation, Stage};
 
-use super::pass::{Access, Flow, Pass};
+use super::layout::Layout;
+use super::pass::{Pass, Side};
+use crate::Limits;
+use crate::tree::GroupShape;
 
-/// The digit that counts lines.
-pub(super) const LINES: usize = 0;
+/// The bytes of twiddles for one stage that stay in the first-level cache beside streaming data.
+const CACHED_TWIDDLE_BYTES: usize = 2048;
+/// The bytes that a thread should have in flight, to keep the memory bus busy.
+const IN_FLIGHT_BYTES: usize = 96;
+/// The elements that a processor's work item holds at once.
+const IN_FLIGHT_ON_A_CPU: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
-    Time,
-    Frequency,
-}
-
-impl Side {
-    pub fn of_source(flow: Flow) -> Self {
-        if flow == Flow::Backward { Self::Frequency } else { Self::Time }
-    }
-
-    pub fn of_sink(flow: Flow) -> Self {
-        if flow == Flow::Forward { Self::Frequency } else { Self::Time }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Lines,
-    Plain,
-    /// Real on the time side, so only bins `0..=radix/2` are kept.
-    Halved,
-    /// A prime that Rader's algorithm transforms. Its own stages see it as `Correlation` digits.
-    Prime,
-    /// A digit of the length of Rader's correlation.
-    Correlation,
-}
-
+/// A pass and the tile that runs it. For Bluestein's algorithm on chip, the pass is the padded one.
 #[derive(Clone, Debug)]
-pub(super) struct Digit {
-    /// The dimension of the pass that it is a digit of.
-    pub dim: usize,
-    pub role: Role,
-    pub radix: usize,
-    /// The values that it takes on chip.
-    pub size: usize,
-    pub time_weight: usize,
-    pub frequency_weight: usize,
-    /// The elements between neighbours in shared memory.
-    pub stride: usize,
+pub(super) struct TiledPass {
+    pub pass: Pass,
+    pub tile: Tile,
 }
 
-impl Digit {
-    pub fn weight(&self, side: Side) -> usize {
-        if side == Side::Time { self.time_weight } else { self.frequency_weight }
-    }
-
-    /// Whether this is a digit of the index along `dim`.
-    pub fn is_of(&self, dim: usize) -> bool {
-        self.dim == dim && !matches!(self.role, Role::Lines | Role::Correlation)
-    }
-
-    /// Whether this digit belongs to the same transform as `other` and comes later in it.
-    pub fn follows(&self, other: &Self) -> bool {
-        let related = match other.role {
-            Role::Correlation => self.role == Role::Correlation,
-            _ => self.is_of(other.dim),
-        };
-        related && self.time_weight < other.time_weight
+impl TiledPass {
+    pub fn tiles_per_item(&self) -> usize {
+        self.pass.lines_per_item().div_ceil(self.tile.lines())
     }
 }
 
+/// Where a tile lies between its stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operation {
-    /// From the time side to the frequency side.
-    Split,
-    /// Back again.
-    Join,
-    /// Both, with a product between them.
-    Product,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Stage {
-    /// The digit to transform. With none, the stage only moves elements, in memory order.
-    pub digit: Option<usize>,
-    pub operation: Operation,
-    /// The other digits, which number the butterflies; the fastest first.
-    pub order: Vec<usize>,
-    pub reads_source: bool,
-    pub writes_sink: bool,
-    /// The accesses to shared memory that each one turns into, once the tile is laid out.
-    pub replays: f64,
-}
-
-/// The choices that fix a tile's digits and stages.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Factoring {
-    /// A dimension and a radix for each digit, from the time side to the frequency side.
-    pub digits: Vec<(usize, usize)>,
-    /// The radices of one less than the prime that takes Rader's algorithm, if any does.
-    pub correlation: Vec<usize>,
-    /// Whether a stage that only moves elements stands at the time side and at the frequency side.
-    pub staged: (bool, bool),
-    /// Whether a real pass keeps half of its first digit. That halves the work but scatters the bins.
-    pub halved: bool,
+pub(super) enum Exchange {
+    /// In shared memory.
+    InPlace,
+    /// In registers. Its real and imaginary parts each pass through shared memory in so many windows.
+    InParts { windows: usize },
 }
 
 #[derive(Clone, Debug)]
@@ -133,101 +66,59 @@ pub(super) struct Tile {
     pub cluster: usize,
     pub spread: Option<usize>,
     /// The groups that a compute unit is expected to hold.
-    pub resident: usize,
-    /// The shared memory of one group, with padding.
+    pub occupancy: usize,
+    pub exchange: Exchange,
+    /// The positions that one group's part of the tile takes, with padding.
     pub shared_elements: usize,
     pub element_bytes: usize,
     /// The elements that a thread may hold at once, from one butterfly or several.
-    pub in_flight: usize,
-    /// The factors besides its own twiddles that an element meets: a product's, and another pass's.
-    extra_factors: usize,
+    in_flight: usize,
+    /// The multipliers besides its own twiddles that an element meets: a filter, a four-step twiddle.
+    extra_multipliers: usize,
 }
 
 impl Tile {
     /// A tile of one line, for one thread, that is not yet laid out in shared memory.
-    pub fn new(pass: &Pass, factoring: &Factoring) -> Self {
+    pub fn new(pass: &Pass, factoring: &Factoring, limits: &Limits) -> Self {
+        let convolves = pass.filter.is_some() || !factoring.correlation.is_empty();
         let mut tile = Self {
-            digits: digits(pass, factoring),
+            digits: digits::digits(pass, factoring),
             stages: Vec::new(),
             threads: 1,
             cluster: 1,
             spread: None,
-            resident: 1,
+            occupancy: 1,
+            exchange: Exchange::InPlace,
             shared_elements: 0,
             element_bytes: 2 * pass.precision.bytes(),
-            in_flight: 1,
-            extra_factors: usize::from(pass.factor.is_some() || !factoring.correlation.is_empty())
-                + usize::from(pass.time_end().twiddle.is_some()),
+            in_flight: IN_FLIGHT_ON_A_CPU,
+            extra_multipliers: usize::from(convolves)
+                + usize::from(pass.time_transfer().twiddle.is_some()),
         };
-        let steps = tile.steps(pass.flow, factoring);
-        for (position, &(digit, operation)) in steps.iter().enumerate() {
-            let (reads_source, writes_sink) = (position == 0, position + 1 == steps.len());
-            let correlating = digit.is_some_and(|id| tile.digits[id].role == Role::Correlation);
-            let hidden = if correlating { Role::Prime } else { Role::Correlation };
-            let (access, side) = match &pass.factor {
-                _ if reads_source => (&pass.source.access, Side::of_source(pass.flow)),
-                _ if writes_sink => (&pass.sink.access, Side::of_sink(pass.flow)),
-                Some(factor) if operation == Operation::Product => (factor, Side::Frequency),
-                _ => (&pass.time_end().access, Side::Time),
-            };
-            let mut order = tile.by_address(pass, access, side);
-            order.retain(|&id| Some(id) != digit && tile.digits[id].role != hidden);
-            tile.stages.push(Stage {
-                digit,
-                operation,
-                order,
-                reads_source,
-                writes_sink,
-                replays: 1.0,
-            });
+        tile.stages = stages::stages(&tile, pass, factoring);
+        if limits.is_gpu {
+            // A thread may hold as much as its largest butterfly needs anyway.
+            let radices = tile.stages.iter().map(|stage| tile.radix(stage));
+            tile.in_flight = radices.fold(IN_FLIGHT_BYTES / tile.element_bytes, usize::max);
         }
         tile
     }
 
-    /// The digit and the operation of each stage.
-    fn steps(&self, flow: Flow, factoring: &Factoring) -> Vec<(Option<usize>, Operation)> {
-        let there_and_back = |mut there: Vec<(Option<usize>, Operation)>| {
-            let back: Vec<_> = there.iter().rev().skip(1).map(|s| (s.0, Operation::Join)).collect();
-            there.last_mut().into_iter().for_each(|turn| turn.1 = Operation::Product);
-            [there, back].concat()
-        };
-        let operation = if flow == Flow::Backward { Operation::Join } else { Operation::Split };
-        let count = factoring.digits.len();
-        let correlation = (count + 1..self.digits.len()).map(|id| (Some(id), Operation::Split));
-        let is_prime = |id: usize| self.digits[id].role == Role::Prime;
-        let mut steps: Vec<_> = (1..=count)
-            .map(|id| match is_prime(id) {
-                true => there_and_back(correlation.clone().collect()),
-                false => vec![(Some(id), operation)],
-            })
-            .collect();
-        if factoring.staged.0 || is_prime(1) {
-            steps.insert(0, vec![(None, operation)]);
-        }
-        if factoring.staged.1 || is_prime(count) {
-            steps.push(vec![(None, operation)]);
-        }
-        if flow == Flow::Backward {
-            steps.reverse();
-        }
-        if flow == Flow::Convolve { there_and_back(steps.concat()) } else { steps.concat() }
-    }
-
     /// The elements of an array between neighbours along a digit.
-    pub fn address_stride(&self, pass: &Pass, access: &Access, side: Side, id: usize) -> usize {
+    pub fn address_stride(&self, pass: &Pass, layout: &Layout, side: Side, id: usize) -> usize {
         match (id, pass.loops.first()) {
-            (LINES, Some(&dim)) => access.stride(dim),
+            (LINES, Some(&dim)) => layout.stride(dim),
             (LINES, None) => usize::MAX,
-            _ => access.stride(self.digits[id].dim).saturating_mul(self.digits[id].weight(side)),
+            _ => layout.stride(self.digits[id].dim).saturating_mul(self.digits[id].weight(side)),
         }
     }
 
     /// The digits, from the one with the least stride in an array to the one with the greatest.
-    fn by_address(&self, pass: &Pass, access: &Access, side: Side) -> Vec<usize> {
+    pub fn by_address(&self, pass: &Pass, layout: &Layout, side: Side) -> Vec<usize> {
         let mut order: Vec<_> = (0..self.digits.len()).collect();
-        order.sort_by_key(|&id| match self.address_stride(pass, access, side, id) {
+        order.sort_by_key(|&id| match self.address_stride(pass, layout, side, id) {
             // A digit that the array is broadcast along keeps the rank that the data gives it.
-            0 => self.address_stride(pass, &pass.sink.access, Side::Time, id),
+            0 => self.address_stride(pass, &pass.store.layout, Side::Time, id),
             stride => stride,
         });
         order
@@ -254,76 +145,98 @@ impl Tile {
         whole.map(|id| self.local_size(id)).product()
     }
 
-    pub fn shared_bytes(&self) -> usize {
-        self.shared_elements * self.element_bytes
+    /// The size of one access to shared memory.
+    pub fn shared_access_bytes(&self) -> usize {
+        if self.exchange == Exchange::InPlace { self.element_bytes } else { self.element_bytes / 2 }
     }
 
-    /// Whether a stage's butterflies span the cluster.
-    pub fn is_remote(&self, stage: &Stage) -> bool {
-        stage.digit.is_some() && stage.digit == self.spread
+    /// The times that the tile's positions go round shared memory.
+    pub fn windows(&self) -> usize {
+        if let Exchange::InParts { windows } = self.exchange { windows } else { 1 }
+    }
+
+    /// The positions that shared memory holds at a time.
+    pub fn window_len(&self) -> usize {
+        self.shared_elements.div_ceil(self.windows())
+    }
+
+    pub fn shared_bytes(&self) -> usize {
+        self.window_len() * self.shared_access_bytes()
+    }
+
+    /// The shared memory that it would take with no padding. A single stage needs none.
+    pub fn unpadded_bytes(&self) -> usize {
+        let elements = if self.stages.len() == 1 { 0 } else { self.elements() };
+        elements.div_ceil(self.windows()) * self.shared_access_bytes()
+    }
+
+    /// The positions that fit in so many bytes of shared memory.
+    pub fn positions_in(&self, bytes: usize) -> usize {
+        bytes / self.shared_access_bytes() * self.windows()
+    }
+
+    pub fn group_shape(&self) -> GroupShape {
+        GroupShape { threads: self.threads, occupancy: self.occupancy, cluster: self.cluster }
+    }
+
+    /// Whether a stage looks up all of its `count` twiddles, which is cheaper than their products
+    /// as long as they stay in the cache.
+    pub fn looks_up_all(&self, count: usize) -> bool {
+        count.saturating_mul(self.element_bytes) <= CACHED_TWIDDLE_BYTES
+    }
+
+    /// The digit that a stage transforms.
+    pub fn digit(&self, stage: &Stage) -> Option<&Digit> {
+        stage.digit.map(|id| &self.digits[id])
+    }
+
+    pub fn radix(&self, stage: &Stage) -> usize {
+        self.digit(stage).map_or(1, |digit| digit.radix)
     }
 
     pub fn butterflies(&self, stage: &Stage) -> usize {
         stage.order.iter().map(|&id| self.local_size(id)).product()
     }
 
-    pub fn radix(&self, stage: &Stage) -> usize {
-        stage.digit.map_or(1, |id| self.digits[id].radix)
+    /// Whether each of a stage's butterflies has elements in every group of the cluster.
+    pub fn spans_cluster(&self, stage: &Stage) -> bool {
+        stage.digit.is_some() && stage.digit == self.spread
     }
 
     pub fn describe_stage(&self, stage: &Stage) -> String {
         match (stage.digit, stage.operation) {
             (None, _) => "move".into(),
-            (_, Operation::Product) => format!("radix {0}, product, radix {0}", self.radix(stage)),
+            (_, Operation::Convolve) => format!("radix {0}, product, radix {0}", self.radix(stage)),
             _ => format!("radix {}", self.radix(stage)),
         }
     }
-}
 
-fn digits(pass: &Pass, factoring: &Factoring) -> Vec<Digit> {
-    let digit = |dim, role, radix, time_weight, frequency_weight| {
-        let size = if role == Role::Halved { radix / 2 + 1 } else { radix };
-        Digit { dim, role, radix, size, time_weight, frequency_weight, stride: 0 }
-    };
-    let period: usize = factoring.correlation.iter().product();
-    let mut digits = vec![digit(0, Role::Lines, 1, 0, 0)];
-    let mut done = vec![1; pass.lens.len()];
-    for (position, &(dim, radix)) in factoring.digits.iter().enumerate() {
-        let role = match position {
-            _ if period > 1 && radix == period + 1 => Role::Prime,
-            0 if factoring.halved => Role::Halved,
-            _ => Role::Plain,
+    /// The stages, as in `move 16 (16) 16 move`. A radix in brackets runs there and back around a
+    /// product, `r` marks a real one, and `/n` one that a cluster shares out.
+    pub fn describe_stages(&self) -> String {
+        let describe = |stage: &Stage| {
+            let Some(digit) = self.digit(stage) else { return "move".into() };
+            let mut text = digit.radix.to_string();
+            if digit.role == Role::Halved {
+                text.push('r');
+            }
+            if self.spans_cluster(stage) {
+                text += &format!("/{}", self.cluster);
+            }
+            if stage.operation == Operation::Convolve { format!("({text})") } else { text }
         };
-        digits.push(digit(dim, role, radix, pass.lens[dim] / done[dim] / radix, done[dim]));
-        done[dim] *= radix;
+        self.stages.iter().map(describe).collect::<Vec<_>>().join(" ")
     }
-    let dim = digits.iter().find(|digit| digit.role == Role::Prime).map_or(0, |digit| digit.dim);
-    let mut done = 1;
-    for &radix in &factoring.correlation {
-        digits.push(digit(dim, Role::Correlation, radix, period / done / radix, done));
-        done *= radix;
-    }
-    digits
 }
 
-/// The stages, as in `move 16 (16) 16 move`, then the shape of a group and how many a unit holds.
-/// A radix in brackets runs
-/// there and back around a product, `r` marks a real one, and `/n` one that a cluster shares out.
+/// The stages, then the shape of a group and how many a unit holds. Tuning files store this.
 impl fmt::Display for Tile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for stage in &self.stages {
-            let Some(digit) = stage.digit.map(|id| &self.digits[id]) else {
-                f.write_str("move ")?;
-                continue;
-            };
-            let real = if digit.role == Role::Halved { "r" } else { "" };
-            let spread =
-                if self.is_remote(stage) { format!("/{}", self.cluster) } else { "".into() };
-            match stage.operation {
-                Operation::Product => write!(f, "({}{real}{spread}) ", digit.radix)?,
-                _ => write!(f, "{}{real}{spread} ", digit.radix)?,
-            }
+        let (stages, lines) = (self.describe_stages(), self.lines());
+        write!(f, "{stages} by {lines} lines on {} threads x{}", self.threads, self.occupancy)?;
+        match self.exchange {
+            Exchange::InPlace => Ok(()),
+            Exchange::InParts { windows } => write!(f, " in {} parts", 2 * windows),
         }
-        write!(f, "by {} lines on {} threads x{}", self.lines(), self.threads, self.resident)
     }
 }

@@ -1,41 +1,15 @@
 //! The constants that kernels look up, computed on the host in `f64` and packed in one allocation.
 
-use std::collections::HashMap;
-use std::f64::consts::FRAC_PI_4;
+mod stockham;
 
+use std::collections::HashMap;
+
+use crossfft_core::math::{primitive_root, root_of_unity};
 use crossfft_core::{Error, Precision, Result};
 use num_complex::Complex64;
-use rustfft::{FftDirection, FftPlanner};
-
-use super::integers::primitive_powers;
 
 /// Each table starts at a multiple of this many bytes: one cache line.
 const ALIGNMENT: usize = 128;
-
-/// `exp(-2πi·k/n)`. The angle is reduced to the first octant in integers, so the error does not
-/// grow with `k` or `n`.
-pub(super) fn root(k: u128, n: usize) -> Complex64 {
-    let n = n as u64;
-    let k = u64::try_from(k).map_or_else(|_| (k % u128::from(n)) as u64, |k| k % n);
-    let (octant, rest) = (k * 8 / n, k * 8 % n);
-    let rest = if octant % 2 == 1 { n - rest } else { rest };
-    let (sin, cos) = if rest == n {
-        (0.5f64.sqrt(), 0.5f64.sqrt())
-    } else {
-        (FRAC_PI_4 * (rest as f64 / n as f64)).sin_cos()
-    };
-    let (re, im) = match octant {
-        0 => (cos, sin),
-        1 => (sin, cos),
-        2 => (-sin, cos),
-        3 => (-cos, sin),
-        4 => (-cos, -sin),
-        5 => (-sin, -cos),
-        6 => (sin, -cos),
-        _ => (cos, -sin),
-    };
-    Complex64::new(re, -im)
-}
 
 /// The description of a table. `ω` is `exp(-2πi/n)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,42 +29,41 @@ pub(super) enum Table {
 }
 
 impl Table {
-    /// The complex numbers that the table takes the room of, at most.
     fn len(&self) -> usize {
         match *self {
             Self::Powers { count, .. } => count,
             Self::Grid { rows, columns, .. } => rows * columns,
-            Self::Chirp { n } | Self::RaderSpectrum { n, .. } => n,
+            Self::Chirp { n } => n,
+            Self::RaderSpectrum { n, .. } => n - 1,
             Self::ChirpSpectrum { m, .. } => m,
             Self::Positions(ref positions) => positions.len(),
         }
     }
 
+    /// The entries of a table of complex numbers.
     fn values(&self) -> Result<Vec<Complex64>> {
-        let mut values = Vec::new();
-        reserve(&mut values, self.len())?;
-        let chirp = |j: usize, n: usize| root(j as u128 * j as u128, 2 * n);
+        let mut values = with_capacity(self.len())?;
         let conjugate_if = |z: Complex64, yes: bool| if yes { z.conj() } else { z };
         match *self {
-            Self::Powers { n, step, count } => {
-                values.extend((0..count).map(|j| root(step as u128 * j as u128, n)));
+            Self::Powers { n, step, count } => values.extend((0..count).map(|j| root(step, j, n))),
+            Self::Grid { n, rows, columns } => {
+                values.extend((0..rows).flat_map(|i| (0..columns).map(move |j| root(i, j, n))));
             }
-            Self::Grid { n, rows, columns } => values.extend(
-                (0..rows).flat_map(|row| (0..columns).map(move |j| root((row * j) as u128, n))),
-            ),
-            Self::Chirp { n } => values.extend((0..n).map(|j| chirp(j, n))),
+            Self::Chirp { n } => values.extend((0..n).map(|j| root(j, j, 2 * n))),
             Self::ChirpSpectrum { n, m, inverse } => {
                 values.resize(m, Complex64::ZERO);
                 for j in 0..n {
-                    let value = conjugate_if(chirp(j, n), !inverse);
-                    (values[j], values[(m - j) % m]) = (value, value);
+                    let tap = conjugate_if(root(j, j, 2 * n), !inverse);
+                    (values[j], values[(m - j) % m]) = (tap, tap);
                 }
-                normalized_transform(&mut values, FftDirection::Forward);
+                values = normalized_spectrum(values)?;
             }
             Self::RaderSpectrum { n, inverse } => {
-                let powers = primitive_powers(n);
-                values.extend(powers.iter().map(|&j| conjugate_if(root(j as u128, n), inverse)));
-                normalized_transform(&mut values, FftDirection::Inverse);
+                // An inverse transform is the conjugate of the forward one of the conjugates.
+                let taps = generator_powers(n).map(|j| conjugate_if(root_of_unity(j, n), !inverse));
+                values.extend(taps);
+                values = normalized_spectrum(values)?;
+                values.iter_mut().for_each(|bin| *bin = bin.conj());
                 // This bin multiplies the data's mean, which would magnify its rounding error.
                 values[0] = Complex64::from(-1.0 / (n - 1) as f64);
             }
@@ -100,17 +73,35 @@ impl Table {
     }
 }
 
-fn reserve<T>(vector: &mut Vec<T>, count: usize) -> Result<()> {
-    vector.try_reserve(count).map_err(|_| Error::OutOfMemory {
-        bytes: count as u128 * size_of::<T>() as u128,
-        device: "the host".into(),
-    })
+/// `exp(-2πi·a·b/n)`.
+fn root(a: usize, b: usize, n: usize) -> Complex64 {
+    let exponent = a.checked_mul(b).unwrap_or_else(|| (a as u128 * b as u128 % n as u128) as usize);
+    root_of_unity(exponent, n)
 }
 
-fn normalized_transform(values: &mut [Complex64], direction: FftDirection) {
-    FftPlanner::new().plan_fft(values.len(), direction).process(values);
-    let len = values.len() as f64;
-    values.iter_mut().for_each(|value| *value /= len);
+/// `g⁰, g¹, ..., g^(p-2)` modulo the prime `p`, for its least primitive root `g`.
+pub(super) fn generator_powers(p: usize) -> impl Iterator<Item = usize> {
+    let generator = primitive_root(p);
+    std::iter::successors(Some(1), move |power| Some(power * generator % p)).take(p - 1)
+}
+
+fn with_capacity<T>(count: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(count).map_err(|_| Error::OutOfMemory {
+        bytes: count as u128 * size_of::<T>() as u128,
+        device: "the host".into(),
+    })?;
+    Ok(vector)
+}
+
+/// The forward transform, divided by its length.
+fn normalized_spectrum(values: Vec<Complex64>) -> Result<Vec<Complex64>> {
+    let len = values.len();
+    let mut scratch = with_capacity(len)?;
+    scratch.resize(len, Complex64::ZERO);
+    let mut spectrum = stockham::forward(values, scratch);
+    spectrum.iter_mut().for_each(|bin| *bin /= len as f64);
+    Ok(spectrum)
 }
 
 /// The tables of one recipe, each stored once.
@@ -142,18 +133,14 @@ impl Tables {
 
     /// Computes every table. The result is never empty, as a device may refuse that.
     pub fn pack(self) -> Result<Vec<u8>> {
-        // rustfft cannot fail an allocation, so first see that all can be had at once: the result,
-        // the longest table in `f64`, and three times that for the transform that makes it.
-        let longest = self.offsets.keys().map(Table::len).max().unwrap_or(0);
-        reserve(&mut Vec::<u8>::new(), self.bytes + 4 * longest * size_of::<Complex64>())?;
-        let mut packed = Vec::new();
-        reserve(&mut packed, self.bytes)?;
+        let mut packed = with_capacity(self.bytes)?;
         packed.resize(self.bytes.max(ALIGNMENT), 0);
         for (table, start) in &self.offsets {
             let place = &mut packed[*start..];
             if let Table::Positions(positions) = table {
                 let bytes: &[u8] = bytemuck::cast_slice(positions);
                 place[..bytes.len()].copy_from_slice(bytes);
+                continue;
             }
             let values = table.values()?;
             let scalars: &[f64] = bytemuck::cast_slice(&values);
@@ -165,20 +152,5 @@ impl Tables {
             }
         }
         Ok(packed)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn roots_are_right_in_every_octant_and_exact_on_the_axes() {
-        for k in 0..37 {
-            let expected = Complex64::cis(-std::f64::consts::TAU * k as f64 / 37.0);
-            assert!((root(k, 37) - expected).norm() < 1e-15, "{k}");
-        }
-        assert_eq!(root(1 << 80 | 1, 4), Complex64::new(0.0, -1.0));
-        assert_eq!(root(1, 8).re, -root(1, 8).im);
     }
 }
