@@ -1,20 +1,15 @@
 //! NumPy's functions on host slices, for when a plan is more trouble than it is worth.
 
-use std::sync::OnceLock;
-
+use crossfft_core::per_process::PerProcess;
 use crossfft_core::{Complex, Element, Error, Fft, Real, Result};
 
 use crate::{Device, PlanCache};
 
 /// The cache that [`fft`] and the other one-call functions keep their plans in. Its device is what
-/// [`Device::best`] gave on the first call that succeeded.
+/// [`Device::best`] gave on the first call that succeeded. A child of `fork` gets a new cache.
 pub fn default_cache() -> Result<&'static PlanCache> {
-    static CACHE: OnceLock<PlanCache> = OnceLock::new();
-    if let Some(cache) = CACHE.get() {
-        return Ok(cache);
-    }
-    let device = Device::best()?;
-    Ok(CACHE.get_or_init(|| PlanCache::new(&device)))
+    static CACHE: PerProcess<PlanCache> = PerProcess::new();
+    CACHE.get_or_try_init(|| Ok(PlanCache::new(&Device::best()?)))
 }
 
 /// The spectrum of a complex signal.

@@ -1,13 +1,13 @@
 //! What the operating system says about this machine.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
+use crossfft_core::per_process::PerProcess;
 use crossfft_core::{DeviceInfo, DeviceKind};
 
 /// The description that every handle shares.
 pub(crate) fn info() -> &'static DeviceInfo {
-    static INFO: OnceLock<DeviceInfo> = OnceLock::new();
+    static INFO: PerProcess<DeviceInfo> = PerProcess::new();
     INFO.get_or_init(|| {
         let name = processor_name().unwrap_or_else(|| std::env::consts::ARCH.to_owned());
         // Where the size is unknown, this is more than any machine has, and still bounds the time
@@ -50,6 +50,22 @@ fn group_limits<'a>(groups: &'a str, root: &'a Path) -> impl Iterator<Item = u64
         let read = move |group| std::fs::read_to_string(root.join(tree).join(group).join(file));
         Path::new(path).ancestors().filter_map(move |group| read(group).ok()?.trim().parse().ok())
     })
+}
+
+/// Whether the process's limit on its address space leaves room for `bytes` more.
+#[cfg(unix)]
+pub(crate) fn has_address_space(bytes: usize) -> bool {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANON;
+    // SAFETY: the mapping is new, and nothing refers to it when it is removed.
+    unsafe {
+        let start = libc::mmap(std::ptr::null_mut(), bytes, libc::PROT_NONE, flags, -1, 0);
+        start != libc::MAP_FAILED && libc::munmap(start, bytes) == 0
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) fn has_address_space(_: usize) -> bool {
+    true
 }
 
 /// Asks for huge pages under a large allocation: they take fewer faults to fill, and strided

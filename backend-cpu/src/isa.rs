@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use crossfft_core::{Error, Precision};
-
-use crate::kernels::Kernels;
-use crate::simd::{self, Scalar};
+use crossfft_core::Precision;
+use crossfft_cpu_simd::{Kernels, instances};
 
 /// The vector instructions that crossfft's own kernels use. rustfft always chooses for itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,49 +15,63 @@ pub enum InstructionSet {
     Neon,
     /// AVX2 with FMA, on x86-64.
     Avx2,
-    /// AVX-512 (F, BW, CD, DQ and VL), on x86-64.
+    /// AVX-512 (F, BW, DQ and VL), on x86-64.
     Avx512,
 }
 
 impl InstructionSet {
     /// Those that this processor has, the fastest last.
     pub fn available() -> impl Iterator<Item = Self> {
-        let all = [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512];
-        all.into_iter().filter(|set| set.kernels(Precision::Single).is_some())
+        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|set| set.is_available())
+    }
+
+    /// Whether this processor has the set, and with it every [narrower](Self::narrower) one.
+    pub(crate) fn is_available(self) -> bool {
+        match self {
+            Self::Scalar => true,
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => std::arch::is_aarch64_feature_detected!("neon"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => {
+                Self::Avx2.is_available()
+                    && is_x86_feature_detected!("avx512f")
+                    && is_x86_feature_detected!("avx512bw")
+                    && is_x86_feature_detected!("avx512dq")
+                    && is_x86_feature_detected!("avx512vl")
+            }
+            _ => false,
+        }
     }
 
     pub(crate) fn fastest() -> Self {
         Self::available().last().unwrap_or(Self::Scalar)
     }
 
-    pub(crate) fn missing(self) -> Error {
-        Error::Unavailable { device: "cpu".into(), reason: format!("the processor lacks {self}") }
+    /// The next set with fewer lanes.
+    pub(crate) fn narrower(self) -> Option<Self> {
+        match self {
+            Self::Scalar => None,
+            Self::Neon | Self::Avx2 => Some(Self::Scalar),
+            Self::Avx512 => Some(Self::Avx2),
+        }
     }
 
-    /// The kernels, if this processor can run them. There is no other way to get any.
-    pub(crate) fn kernels(self, precision: Precision) -> Option<&'static Kernels> {
-        macro_rules! built_for {
-            ($single:ty, $double:ty) => {{
-                static KERNELS: [Kernels; 2] = [Kernels::of::<$single>(), Kernels::of::<$double>()];
-                Some(&KERNELS[usize::from(precision != Precision::Single)])
-            }};
-        }
-        match self {
-            Self::Scalar => built_for!(Scalar<f32>, Scalar<f64>),
+    /// The kernels. Planning may look at any, but only those of an available set may run.
+    pub(crate) fn kernels(self, precision: Precision) -> &'static Kernels {
+        let [single, double] = match self {
             #[cfg(target_arch = "aarch64")]
-            Self::Neon if pulp::aarch64::Neon::is_available() => {
-                built_for!(simd::neon::NeonF32, simd::neon::NeonF64)
-            }
+            Self::Neon => instances::NEON,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 if pulp::x86::V3::is_available() => {
-                built_for!(simd::x86::Avx2F32, simd::x86::Avx2F64)
-            }
+            Self::Avx2 => instances::AVX2,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 if pulp::x86::V4::is_available() => {
-                built_for!(simd::x86::Avx512F32, simd::x86::Avx512F64)
-            }
-            _ => None,
-        }
+            Self::Avx512 => instances::AVX512,
+            _ => instances::SCALAR,
+        };
+        if precision == Precision::Single { single } else { double }
     }
 }
 

@@ -1,18 +1,17 @@
 //! The CPU backend of crossfft.
 //!
-//! A problem becomes a list of passes, each of which transforms the lines along one axis. Passes
-//! that can share the cache are grouped, and each is given to an engine. The result is a tree of
-//! steps that holds no mutable state: all scratch memory comes from the caller's workspace.
+//! Planning has two halves. `recipe` chooses, and gives plain data: the passes of a problem, each of
+//! which transforms the lines along one axis, and an algorithm for each pass. `build` then makes the
+//! tables and a tree of tasks. That holds no mutable state: all scratch memory is the caller's.
 //!
-//! | Engine | Takes | Lanes run |
+//! | Module | Takes | The lanes of a vector hold |
 //! | --- | --- | --- |
-//! | `lanes` | strided axes, batches, cosine and sine transforms, convolutions | across lines |
-//! | `along` | packed lines that fit the cache, alone or in batches, and their DCTs | along a line |
-//! | `long` | long lines, on several threads too | across the columns of one line |
-//! | `vendor` (rustfft) | a few short lengths, and all of [`Engine::Vendor`](crossfft_core::Engine) | along a line |
+//! | `along` | packed lines, alone or in batches | neighbouring elements of a line |
+//! | `across` | strided axes, padding, windows, convolutions, and long lines in four steps | one element of neighbouring lines |
+//! | `vendor` | all of [`Engine::Vendor`](crossfft_core::Engine), on rustfft | |
 //!
-//! The first three share one set of butterflies, written once and compiled for each [`InstructionSet`].
-//! A cost model chooses; nothing is timed, so a problem always gets the same plan on one machine.
+//! The inner loops are a crate of their own, written once and compiled for each [`InstructionSet`].
+//! A cost model chooses, so a problem always gets the same plan on one machine.
 //!
 //! ```
 //! use crossfft_core::FftBackend;
@@ -23,27 +22,29 @@
 //! # Ok::<(), crossfft_core::Error>(())
 //! ```
 
+mod across;
 mod along;
-mod cost;
+mod build;
+mod caches;
 mod device;
-mod engine;
 mod host;
+#[doc(hidden)]
+pub mod internals;
 mod isa;
-mod kernels;
-mod lanes;
-mod long;
 mod memory;
+mod node;
+mod operands;
 mod pass;
+mod plan;
+mod planner;
 mod pointwise;
-mod pool;
-mod primes;
-mod roots;
-mod schedule;
-mod simd;
-mod step;
+mod recipe;
+mod tables;
 mod threads;
+mod timing;
 mod vendor;
 
-pub use device::{Cpu, CpuPlan};
+pub use device::Cpu;
 pub use isa::InstructionSet;
 pub use memory::CpuMemory;
+pub use plan::CpuPlan;

@@ -4,21 +4,22 @@
 //! A real line of even length `2m` is read as `m` complex numbers with spectrum `Z`. Then
 //! `X[k] = (Z[k] + Z*[m-k]) / 2 - i·exp(-πi·k/m)·(Z[k] - Z*[m-k]) / 2`.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::slice;
 use std::sync::Arc;
 
+use crossfft_core::math::{Roots, is_smooth};
 use crossfft_core::problem::{Domain, Kind};
-use crossfft_core::{Real, Result};
+use crossfft_core::{Precision, Real, Result};
+use crossfft_cpu_rustfft::{Fft, FftDirection};
 use num_complex::Complex;
-use rustfft::algorithm::BluesteinsAlgorithm;
-use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
-use crate::memory::{check_available, table};
-use crate::pass::{Line, Pass};
-use crate::primes::prime_factors;
-use crate::roots::{narrow, root};
-use crate::step::{Arrays, OneLine, Task};
+use crate::memory::{check_available, list};
+use crate::node::{Node, Task};
+use crate::operands::Arrays;
+use crate::pass::{LineStart, Pass};
+use crate::tables::maker::Tables;
+use crate::threads::Team;
 
 /// The size of a block of gathered lines.
 const BLOCK_BYTES: usize = 128 << 10;
@@ -26,46 +27,45 @@ const BLOCK_BYTES: usize = 128 << 10;
 /// rustfft has butterflies for the primes up to this one.
 const LARGEST_BUTTERFLY: usize = 31;
 
-pub(crate) trait Number: Real + FftNum {}
-impl<T: Real + FftNum> Number for T {}
+/// The fewest lines in a block where they are strided, so that a cache line of `f32` is used whole,
+/// unless they are longer than [`LONG_LINE`] points. And the most lines in any block.
+const BLOCK_LINES: RangeInclusive<usize> = 8..=32;
+const LONG_LINE: usize = 1 << 20;
 
-/// One of rustfft's transforms, and about the size of its tables.
-fn transform<T: Number>(len: usize, direction: FftDirection) -> Result<(Arc<dyn Fft<T>>, usize)> {
-    let rough = prime_factors(len).last().is_some_and(|&prime| prime > LARGEST_BUTTERFLY);
-    // A rough length has a chirp, its spectrum, and the tables of a transform 3 times as long.
-    let bytes = len * size_of::<Complex<T>>() * if rough { 7 } else { 1 };
-    check_available(2 * bytes as u128)?;
-    let mut planner = FftPlanner::new();
-    // rustfft's f64 roots share a bias. Rader's algorithm adds it up over the whole line and
-    // multiplies it by the mean of the data; Bluestein's does not.
-    if rough && size_of::<T>() == 8 {
-        let padded = [1, 3, 9].map(|odd| odd * (2 * len - 1).div_ceil(odd).next_power_of_two());
-        let inner = planner.plan_fft(padded.into_iter().fold(!0, usize::min), direction);
-        return Ok((Arc::new(BluesteinsAlgorithm::new(len, inner)), bytes));
-    }
-    Ok((planner.plan_fft(len, direction), bytes))
+/// The elements after each gathered line. They hold the last bin of a real line, and keep rows off
+/// the same cache sets.
+const ROW_SLACK: usize = 4;
+
+trait Number: Real + crossfft_cpu_rustfft::Precision {}
+impl<T: Real + crossfft_cpu_rustfft::Precision> Number for T {}
+
+/// Builds a Fourier pass.
+pub(crate) fn build(tables: &mut Tables, pass: Pass) -> Result<Node> {
+    let threads = pass.threads;
+    Ok(match tables.precision {
+        Precision::Single => Node::task(Lines::<f32>::new(tables, pass)?, threads),
+        _ => Node::task(Lines::<f64>::new(tables, pass)?, threads),
+    })
 }
 
-/// Plans a Fourier pass, and returns the size of its tables too.
-pub(crate) fn task<T: Number>(pass: Pass) -> Result<(Arc<dyn Task>, usize)> {
-    let forward = matches!(pass.kind, Kind::Forward | Kind::RealForward);
-    let direction = if forward { FftDirection::Forward } else { FftDirection::Inverse };
-    let real = pass.from.domain != pass.to.domain;
-    let halved = real && pass.len.is_multiple_of(2);
-    let points = if halved { pass.len / 2 } else { pass.len };
-    let (fft, bytes) = transform::<T>(points, direction)?;
-    let twiddles = table(if halved { points / 2 + 1 } else { 0 }, |k| narrow(root(k, pass.len)))?;
-    let bytes = bytes + size_of_val(&twiddles[..]);
-
-    let packed = pass.is_packed(size_of::<T>());
-    let direct = packed && (!real || halved && forward);
-    let fitting = BLOCK_BYTES / (pass.len * size_of::<Complex<T>>());
-    let least = if packed || pass.len > 1 << 20 { 1 } else { 8 };
-    let block = fitting.clamp(least, 32).min(pass.inner().count);
-    // The spare elements hold the last bin of a real line, and keep rows off the same cache sets.
-    let pitch = if direct { 0 } else { points + 4 };
-    let spare = fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
-    Ok((Arc::new(Lines { pass, fft, twiddles, direct, block, pitch, spare }), bytes))
+/// One of rustfft's transforms.
+fn transform<T: Number>(
+    tables: &mut Tables,
+    len: usize,
+    direction: FftDirection,
+) -> Result<Arc<dyn Fft<T>>> {
+    let is_rough = !is_smooth(len, LARGEST_BUTTERFLY);
+    // A rough length has a chirp, its spectrum, and the tables of a transform 3 times as long.
+    let bytes = len * size_of::<Complex<T>>() * if is_rough { 7 } else { 1 };
+    check_available(2 * bytes as u128)?;
+    tables.bytes += bytes;
+    // rustfft's f64 roots share a bias. Rader's algorithm adds it up over the whole line and
+    // multiplies it by the mean of the data; Bluestein's does not.
+    if is_rough && T::PRECISION == Precision::Double {
+        let padded = [1, 3, 9].map(|odd| odd * (2 * len - 1).div_ceil(odd).next_power_of_two());
+        return Ok(T::bluestein(len, padded.into_iter().fold(usize::MAX, usize::min), direction));
+    }
+    Ok(T::plan(len, direction))
 }
 
 struct Lines<T> {
@@ -75,27 +75,24 @@ struct Lines<T> {
     twiddles: Vec<Complex<T>>,
     /// Whether rustfft works on the lines where they lie.
     direct: bool,
+    /// The lines in a block, and the elements that each takes there.
     block: usize,
-    pitch: usize,
+    row_len: usize,
+    /// The elements of scratch memory that rustfft needs.
     spare: usize,
 }
 
 impl<T: Number> Task for Lines<T> {
     fn units(&self) -> usize {
-        self.pass.lines() / self.pass.inner().count * self.pass.inner().count.div_ceil(self.block)
+        self.pass.groups(self.block)
     }
 
     fn scratch_bytes(&self) -> usize {
-        (self.block * self.pitch + self.spare) * size_of::<Complex<T>>()
+        (self.block * self.row_len + self.spare) * size_of::<Complex<T>>()
     }
 
-    fn describe(&self) -> String {
-        let how = if self.direct { "where they lie" } else { "gathered in blocks" };
-        format!("{}: rustfft, {how}", self.pass.describe())
-    }
-
-    unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, scratch: *mut u8) {
-        let gathered = self.block * self.pitch;
+    unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, scratch: *mut u8, _: Option<&Team>) {
+        let gathered = self.block * self.row_len;
         // SAFETY: this is `scratch_bytes`, and any bits are a number.
         let scratch = unsafe { slice::from_raw_parts_mut(scratch.cast(), gathered + self.spare) };
         let (rows, spare) = scratch.split_at_mut(gathered);
@@ -104,31 +101,17 @@ impl<T: Number> Task for Lines<T> {
             if self.direct {
                 for index in 0..count {
                     // SAFETY: the line is one of the block's.
-                    unsafe { self.in_place_of(first.moved(inner, index), spare) };
+                    unsafe { self.where_it_lies(first.moved(inner, index), spare) };
                 }
                 return;
             }
-            let rows = &mut rows[..count * self.pitch];
+            let rows = &mut rows[..count * self.row_len];
             // SAFETY: the block has a line for each row.
             unsafe { self.gather(first, rows) };
-            rows.chunks_exact_mut(self.pitch).for_each(|row| self.transform(row, spare));
+            rows.chunks_exact_mut(self.row_len).for_each(|row| self.transform(row, spare));
             // SAFETY: as for `gather`.
             unsafe { self.scatter(first, rows) };
         });
-    }
-
-    fn one_line(self: Arc<Self>) -> Option<Arc<dyn OneLine>> {
-        (self.direct && self.pass.is_one_line()).then_some(self)
-    }
-}
-
-impl<T: Number> OneLine for Lines<T> {
-    unsafe fn run_line(&self, from: *mut u8, to: *mut u8, scratch: *mut u8) {
-        // SAFETY: a direct task gathers nothing, so its scratch memory is all spare.
-        unsafe {
-            let spare = slice::from_raw_parts_mut(scratch.cast(), self.spare);
-            self.in_place_of(Line::packed(from, to), spare);
-        }
     }
 }
 
@@ -143,12 +126,41 @@ fn visit(lines: usize, extent: usize, along: bool, mut f: impl FnMut(usize, usiz
 }
 
 impl<T: Number> Lines<T> {
+    fn new(tables: &mut Tables, pass: Pass) -> Result<Self> {
+        let (len, points, inverse) =
+            (pass.transform.len, pass.transform.complex_len(), pass.transform.is_inverse());
+        let fft = transform::<T>(
+            tables,
+            points,
+            if inverse { FftDirection::Inverse } else { FftDirection::Forward },
+        )?;
+        let (is_halved, mut twiddles) = (points < len, Vec::new());
+        if is_halved {
+            let roots = Roots::new(len, false);
+            let round = |root: Complex<f64>| {
+                Complex::new(<T as Real>::from_f64(root.re), <T as Real>::from_f64(root.im))
+            };
+            twiddles = list(points / 2 + 1, |k| round(roots.get(k)))?;
+            tables.bytes += size_of_val(&twiddles[..]);
+        }
+
+        let is_packed = pass.is_packed(size_of::<T>());
+        let direct =
+            is_packed && points > 1 && (pass.transform.is_complex() || is_halved && !inverse);
+        let least = if is_packed || len > LONG_LINE { 1 } else { *BLOCK_LINES.start() };
+        let fitting = BLOCK_BYTES / (len * size_of::<Complex<T>>());
+        let block = fitting.clamp(least, *BLOCK_LINES.end()).min(pass.inner().count);
+        let row_len = if direct { 0 } else { points + ROW_SLACK };
+        let spare = fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len());
+        Ok(Self { pass, fft, twiddles, direct, block, row_len, spare })
+    }
+
     /// # Safety
     /// `line` is one of the pass's, which is `direct`.
     #[inline(always)]
-    unsafe fn in_place_of(&self, line: Line, spare: &mut [Complex<T>]) {
+    unsafe fn where_it_lies(&self, line: LineStart, spare: &mut [Complex<T>]) {
         let (points, extent) =
-            (self.pass.len >> usize::from(self.is_halved()), self.pass.to.extent);
+            (self.pass.transform.len >> usize::from(self.is_halved()), self.pass.to.extent);
         // SAFETY: the line is packed and whole.
         let to = unsafe { slice::from_raw_parts_mut(line.to.re.cast(), extent) };
         if line.from.re == line.to.re {
@@ -159,10 +171,10 @@ impl<T: Number> Lines<T> {
             self.fft.process_immutable_with_scratch(from, &mut to[..points], spare);
         }
         if self.is_halved() {
-            self.untangle(to);
+            self.post_process(to);
         }
-        if self.pass.scale != 1.0 {
-            let scale = <T as Real>::from_f64(self.pass.scale);
+        if self.pass.transform.scale != 1.0 {
+            let scale = <T as Real>::from_f64(self.pass.transform.scale);
             to.iter_mut().for_each(|value| *value = value.scale(scale));
         }
     }
@@ -178,26 +190,26 @@ impl<T: Number> Lines<T> {
 
     /// # Safety
     /// From `first` on, the innermost loop has a line for each row.
-    unsafe fn gather(&self, first: Line, rows: &mut [Complex<T>]) {
-        let (port, across) = (self.pass.from, *self.pass.inner());
-        let spacing = self.spacing(port.domain);
-        if !port.is_whole() || spacing != port.domain.parts() {
+    unsafe fn gather(&self, first: LineStart, rows: &mut [Complex<T>]) {
+        let (layout, across) = (self.pass.from, *self.pass.inner());
+        let spacing = self.spacing(layout.domain);
+        if !layout.is_whole() || spacing != layout.domain.parts() {
             rows.fill(Complex::default());
         }
-        let (lines, numbers) = (rows.len() / self.pitch, rows.as_mut_ptr().cast::<T>());
-        let along = lines == 1 || port.stride.abs() <= across.from.abs();
-        visit(lines, port.extent, along, |row, position| {
-            let (line, index) = (first.moved(&across, row), port.index(position));
-            let from = line.from.moved(position as isize * port.stride);
+        let (lines, numbers) = (rows.len() / self.row_len, rows.as_mut_ptr().cast::<T>());
+        let along = lines == 1 || layout.stride.abs() <= across.from.abs();
+        visit(lines, layout.extent, along, |row, position| {
+            let (line, index) = (first.moved(&across, row), layout.index(position));
+            let from = line.from.moved(position as isize * layout.stride);
             // SAFETY: the position is stored, and the index is within the row and the window.
             unsafe {
                 let weight = match self.pass.factor {
                     Some(stride) => *line.factor.offset(index as isize * stride).cast::<T>(),
                     None => T::one(),
                 };
-                let to = numbers.add(2 * row * self.pitch + spacing * index);
+                let to = numbers.add(2 * row * self.row_len + spacing * index);
                 *to = *from.re.cast::<T>() * weight;
-                if port.domain == Domain::Complex {
+                if layout.domain == Domain::Complex {
                     *to.add(1) = *from.im.cast::<T>() * weight;
                 }
             }
@@ -206,18 +218,19 @@ impl<T: Number> Lines<T> {
 
     /// # Safety
     /// As for [`gather`](Self::gather).
-    unsafe fn scatter(&self, first: Line, rows: &[Complex<T>]) {
-        let (port, across) = (self.pass.to, *self.pass.inner());
-        let (spacing, scale) = (self.spacing(port.domain), <T as Real>::from_f64(self.pass.scale));
-        let (lines, numbers) = (rows.len() / self.pitch, rows.as_ptr().cast::<T>());
-        let along = lines == 1 || port.stride.abs() <= across.to.abs();
-        visit(lines, port.extent, along, |row, position| {
-            let to = first.moved(&across, row).to.moved(position as isize * port.stride);
+    unsafe fn scatter(&self, first: LineStart, rows: &[Complex<T>]) {
+        let (layout, across) = (self.pass.to, *self.pass.inner());
+        let (spacing, scale) =
+            (self.spacing(layout.domain), <T as Real>::from_f64(self.pass.transform.scale));
+        let (lines, numbers) = (rows.len() / self.row_len, rows.as_ptr().cast::<T>());
+        let along = lines == 1 || layout.stride.abs() <= across.to.abs();
+        visit(lines, layout.extent, along, |row, position| {
+            let to = first.moved(&across, row).to.moved(position as isize * layout.stride);
             // SAFETY: the position is stored, and its index is within the row.
             unsafe {
-                let from = numbers.add(2 * row * self.pitch + spacing * port.index(position));
+                let from = numbers.add(2 * row * self.row_len + spacing * layout.index(position));
                 *to.re.cast::<T>() = *from * scale;
-                if port.domain == Domain::Complex {
+                if layout.domain == Domain::Complex {
                     *to.im.cast::<T>() = *from.add(1) * scale;
                 }
             }
@@ -225,19 +238,22 @@ impl<T: Number> Lines<T> {
     }
 
     fn transform(&self, row: &mut [Complex<T>], spare: &mut [Complex<T>]) {
-        let (len, points) = (self.pass.len, self.fft.len());
-        if self.pass.kind == Kind::RealInverse {
+        let (len, points) = (self.pass.transform.len, self.fft.len());
+        if self.pass.transform.kind == Kind::RealInverse {
             row[0].im = T::zero();
             if self.is_halved() {
-                self.tangle(&mut row[..=points]);
+                self.pre_process(&mut row[..=points]);
             } else {
                 (1..=len / 2).for_each(|k| row[len - k] = row[k].conj());
             }
         }
-        self.fft.process_with_scratch(&mut row[..points], spare);
-        if self.pass.kind == Kind::RealForward {
+        // rustfft multiplies even a lone point by a root, which turns an infinity into NaN.
+        if points > 1 {
+            self.fft.process_with_scratch(&mut row[..points], spare);
+        }
+        if self.pass.transform.kind == Kind::RealForward {
             if self.is_halved() {
-                self.untangle(&mut row[..=points]);
+                self.post_process(&mut row[..=points]);
             }
             row[0].im = T::zero();
         }
@@ -245,7 +261,7 @@ impl<T: Number> Lines<T> {
 
     /// Turns `Z` into `X`, which has one more bin.
     #[inline(never)]
-    fn untangle(&self, bins: &mut [Complex<T>]) {
+    fn post_process(&self, bins: &mut [Complex<T>]) {
         let (last, half) = (bins.len() - 1, <T as Real>::from_f64(0.5));
         let ends = bins[0];
         (bins[0], bins[last]) = ((ends.re + ends.im).into(), (ends.re - ends.im).into());
@@ -257,7 +273,7 @@ impl<T: Number> Lines<T> {
     }
 
     /// Turns `X` into twice `Z`.
-    fn tangle(&self, bins: &mut [Complex<T>]) {
+    fn pre_process(&self, bins: &mut [Complex<T>]) {
         let last = bins.len() - 1;
         bins[0] = Complex::new(bins[0].re + bins[last].re, bins[0].re - bins[last].re);
         for (k, twiddle) in self.twiddles.iter().enumerate().skip(1) {

@@ -27,4 +27,6 @@ mod target;
 #[doc(hidden)]
 pub use cases::drawn_problem;
 pub use oracle::{bound, reference};
+#[doc(hidden)]
+pub use shorthand::parse as parse_problem;
 pub use suite::{Case, Outcome, Report, Suite, Tier, run_all};

@@ -24,7 +24,7 @@ pub(crate) fn problem(text: &str) -> Problem {
 }
 
 /// Parses the shorthand, or a problem's own string.
-pub(crate) fn parse(text: &str) -> Result<Problem> {
+pub fn parse(text: &str) -> Result<Problem> {
     let fields: Vec<_> = text.split(':').collect();
     let ([kind, precision, _, flags @ ..], true) = (&fields[..], text.contains('[')) else {
         return text.parse();

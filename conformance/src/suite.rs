@@ -26,8 +26,8 @@ pub enum Tier {
     Standard,
     /// Arrays of many GiB. One that the device cannot hold is skipped.
     Slow,
-    /// The sweeps over thousands of lengths, which a device that computes on host memory already
-    /// runs in the standard tier. Where each length is a kernel to compile, they take minutes.
+    /// The sweeps over thousands of lengths. They take a minute on a CPU, and far longer where each
+    /// length is a kernel to compile.
     Exhaustive,
 }
 

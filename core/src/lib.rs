@@ -27,6 +27,8 @@ mod memory;
 mod names;
 mod norm;
 mod ops;
+#[doc(hidden)]
+pub mod per_process;
 mod pinned;
 pub mod problem;
 mod program;

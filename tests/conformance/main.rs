@@ -4,7 +4,7 @@
 //! | Variable | Meaning |
 //! | --- | --- |
 //! | `CROSSFFT_REQUIRE` | What may not be missing, of `cuda`, `opencl`, `cufft`, `nvrtc` and `vkfft`. Anything else that is missing is reported as ignored. |
-//! | `CROSSFFT_TIER` | `smoke`, `standard`, `slow` or `exhaustive`. The default is `standard`, or `smoke` where kernels are compiled for a processor. |
+//! | `CROSSFFT_TIER` | `smoke`, `standard`, `slow` or `exhaustive`. `sweeps` is what `exhaustive` adds to `slow`, alone. The default is `standard`, or `smoke` where kernels are compiled for a processor. |
 //! | `CROSSFFT_REPLAY` | The problem that a failure printed, to run in place of the suite. |
 
 mod faults;
@@ -67,6 +67,9 @@ fn on_device(
         let suite = Suite::new(device).options(options).tier(tier(backend, device)?);
         let cases = match env::var("CROSSFFT_REPLAY") {
             Ok(problem) => vec![suite.replay(&problem)?],
+            Err(_) if env::var("CROSSFFT_TIER").is_ok_and(|tier| tier == "sweeps") => {
+                suite.cases().into_iter().filter(|case| case.tier() == Tier::Exhaustive).collect()
+            }
             Err(_) => [suite.cases(), suite.against(&counterpart(backend, engine)?)].concat(),
         };
         let wanted: Vec<_> = cases.into_iter().map(|case| trial(&prefix, case)).collect();
@@ -100,9 +103,9 @@ fn tier(backend: &str, device: &Device) -> crossfft::Result<Tier> {
         Ok("smoke") => Ok(Tier::Smoke),
         Ok("standard") => Ok(Tier::Standard),
         Ok("slow") => Ok(Tier::Slow),
-        Ok("exhaustive") => Ok(Tier::Exhaustive),
+        Ok("exhaustive" | "sweeps") => Ok(Tier::Exhaustive),
         Ok(other) => Err(Error::Invalid(format!(
-            "CROSSFFT_TIER is `{other}`, not smoke, standard, slow or exhaustive"
+            "CROSSFFT_TIER is `{other}`, not smoke, standard, slow, exhaustive or sweeps"
         ))),
         Err(_) => Ok(if compiles_slowly { Tier::Smoke } else { Tier::Standard }),
     }

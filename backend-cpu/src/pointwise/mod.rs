@@ -5,14 +5,15 @@ mod run;
 
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Arc;
 
 use crossfft_core::problem::{Dim, Domain, MAX_RANK, Op, Pointwise, Problem};
 use crossfft_core::{Precision, Real};
 
 use self::run::{Formula, Run, Strided};
-use crate::step::{Arrays, Slot, Step, Task};
-use crate::threads;
+use crate::node::{Node, Task};
+use crate::operands::{Arrays, Slot};
+use crate::recipe::parallelism;
+use crate::threads::Team;
 
 /// The elements in one unit of work, where a row is longer.
 const PIECE: usize = 1 << 14;
@@ -32,14 +33,14 @@ struct Walk<T> {
     number: PhantomData<T>,
 }
 
-pub(crate) fn plan(problem: &Problem, pointwise: Pointwise, threads: usize) -> Step {
+pub(crate) fn build(problem: &Problem, pointwise: Pointwise, threads: usize) -> Node {
     match problem.precision() {
         Precision::Single => walk::<f32>(problem, pointwise, threads),
         _ => walk::<f64>(problem, pointwise, threads),
     }
 }
 
-fn walk<T: Real>(problem: &Problem, pointwise: Pointwise, threads: usize) -> Step {
+fn walk<T: Real>(problem: &Problem, pointwise: Pointwise, threads: usize) -> Node {
     let size = |domain: Domain, split: bool| {
         (size_of::<T>() * if split { 1 } else { domain.parts() }) as isize
     };
@@ -59,7 +60,9 @@ fn walk<T: Real>(problem: &Problem, pointwise: Pointwise, threads: usize) -> Ste
     let bytes = rows * inner.output.extent * summed.len * size(pointwise.output, false) as usize;
     let formula = Formula { pointwise, terms: summed.len };
     let walk = Walk::<T> { formula, sizes, outer, inner, summed, rows, piece, number: PhantomData };
-    Step::task(Arc::new(walk), threads::worth(threads, bytes))
+    let name =
+        format!("pointwise {:?} on {rows} rows of {} elements", pointwise.op, inner.output.extent);
+    Node::task(walk, parallelism::worth(threads, bytes)).named(name)
 }
 
 /// The logical index at a position of the output, and the position of the input that holds it.
@@ -117,12 +120,7 @@ impl<T: Real> Task for Walk<T> {
         0
     }
 
-    fn describe(&self) -> String {
-        let (op, len) = (self.formula.pointwise.op, self.inner.output.extent);
-        format!("pointwise {op:?} on {} rows of {len} elements", self.rows)
-    }
-
-    unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, _: *mut u8) {
+    unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, _: *mut u8, _: Option<&Team>) {
         // Rows run inside pieces, so that a broadcast factor or a transposed input stays cached.
         let (mut piece, mut row) = (units.start / self.rows, units.start % self.rows);
         let mut at = [0; MAX_RANK];

@@ -8,8 +8,7 @@ use crossfft_core::Real;
 use crossfft_core::problem::{Domain, Op, Pointwise};
 use num_complex::{Complex, Complex64};
 
-use crate::roots::narrow;
-use crate::step::Place;
+use crate::operands::Place;
 
 /// The elements in a tile.
 pub(super) const TILE: usize = 256;
@@ -103,10 +102,10 @@ impl<'a, T: Real> Tile<'a, T> {
         let (re, im) = (&mut self.re[..len], &mut self.im[..len]);
         self.complex = domain == Domain::Complex;
         if self.complex {
-            // SAFETY: the caller's.
+            // SAFETY: `each` visits only the tile's elements.
             from.each(domain, len, |i, x: *mut T, y| (re[i], im[i]) = unsafe { (*x, *y) });
         } else {
-            // SAFETY: the caller's.
+            // SAFETY: `each` visits only the tile's elements.
             from.each(domain, len, |i, x: *mut T, _| (re[i], im[i]) = (unsafe { *x }, T::zero()));
         }
     }
@@ -117,10 +116,10 @@ impl<'a, T: Real> Tile<'a, T> {
         let len = self.re.len();
         let (re, im) = (&self.re[..len], &self.im[..len]);
         if domain == Domain::Complex {
-            // SAFETY: the caller's.
+            // SAFETY: `each` visits only the tile's elements.
             to.each(domain, len, |i, x: *mut T, y| unsafe { (*x, *y) = (re[i], im[i]) });
         } else {
-            // SAFETY: the caller's.
+            // SAFETY: `each` visits only the tile's elements.
             to.each(domain, len, |i, x: *mut T, _| unsafe { *x = re[i] });
         }
     }
@@ -191,10 +190,11 @@ impl Formula {
     /// # Safety
     /// Each operand that the formula uses has the run's elements, for each term.
     pub unsafe fn apply<T: Real>(&self, run: &Run, alpha: Complex64) {
-        // SAFETY: the caller's, and each tile is a part of the run.
+        let alpha = Complex::new(T::from_f64(alpha.re), T::from_f64(alpha.im));
+        // SAFETY: each tile is a part of the run.
         unsafe {
-            if self.packed::<T>(run, narrow(alpha)).or_else(|| self.reshape::<T>(run)).is_none() {
-                (0..run.len).step_by(TILE).for_each(|at| self.tile::<T>(run, at, narrow(alpha)));
+            if self.packed::<T>(run, alpha).or_else(|| self.reshape::<T>(run)).is_none() {
+                (0..run.len).step_by(TILE).for_each(|at| self.tile::<T>(run, at, alpha));
             }
         }
     }

@@ -1,14 +1,18 @@
 //! The conformance suite on each instruction set, as `cpu/SET/GROUP/DETAIL`, and what the CPU backend
 //! promises beyond it. A set that this processor lacks is reported as ignored.
+//!
+//! The suite's smoke tier runs, as the facade's tests run its standard one on the fastest set. With
+//! `CROSSFFT_TIER=standard` that runs on every set, and with `sweeps` the sweeps do too.
 
 #[cfg(unix)]
 mod fenced;
+mod forced;
 mod paths;
 mod plans;
 
 use std::process::ExitCode;
 
-use crossfft_conformance::{Case, Outcome, Suite};
+use crossfft_conformance::{Case, Outcome, Suite, Tier};
 use crossfft_core::Engine;
 use crossfft_core::backend::PlanOptions;
 use crossfft_cpu::{Cpu, InstructionSet};
@@ -23,9 +27,8 @@ fn main() -> ExitCode {
             Ok(cpu) => {
                 #[cfg(unix)]
                 trials.push(fenced::trial(&cpu));
-                let suite = Suite::new(&cpu).options(options(Engine::Generated));
-                let own = paths::problems().into_iter().map(|p| suite.replay(&p).expect(&p));
-                trials.extend(suite.cases().into_iter().chain(own).map(|case| trial(set, case)));
+                trials.extend(paths::trials(&cpu));
+                trials.extend(cases(&cpu).into_iter().map(|case| trial(set, case)));
             }
             Err(reason) => trials
                 .push(Trial::ignorable_test(format!("cpu/{set}/is-available"), || {
@@ -34,6 +37,18 @@ fn main() -> ExitCode {
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn cases(cpu: &Cpu) -> Vec<Case> {
+    let tier = match std::env::var("CROSSFFT_TIER").as_deref() {
+        Ok("smoke") | Err(_) => Tier::Smoke,
+        Ok("sweeps" | "exhaustive") => Tier::Exhaustive,
+        Ok(_) => Tier::Standard,
+    };
+    let mut cases = Suite::new(cpu).options(options(Engine::Generated)).tier(tier).cases();
+    // The arrays of many GiB try the counting of elements, which no instruction set changes.
+    cases.retain(|case| case.tier() != Tier::Slow);
+    cases
 }
 
 fn options(engine: Engine) -> PlanOptions {

@@ -18,7 +18,7 @@ pub fn trials() -> Vec<Trial> {
         threads_do_not_change_the_bits,
         only_large_problems_use_threads,
         a_forced_engine_is_the_one_used,
-        the_algorithm_suits_the_length,
+        helpers_round_as_the_caller_does,
         arrays_need_no_second_array,
         what_memory_cannot_hold_is_an_error,
         bad_settings_are_errors
@@ -41,12 +41,13 @@ fn info(cpu: &Cpu, problem: &str, engine: Engine) -> Result<PlanInfo> {
     Ok(cpu.plan_info(&plan).clone())
 }
 
-/// The output of a problem on fixed data.
-fn run(cpu: &Cpu, problem: &str, engine: Engine) -> Result<Vec<u8>> {
+/// The output of a problem on fixed data of about this size.
+fn run(cpu: &Cpu, problem: &str, size: f32) -> Result<Vec<u8>> {
     let problem: Problem = problem.parse()?;
-    let mut plan = cpu.plan(&problem, &options(engine))?;
+    let mut plan = cpu.plan(&problem, &options(Engine::Generated))?;
     let numbers = 2 * problem.input_reach().len().max(problem.output_reach().len());
-    let mut bytes: Vec<u8> = (0..numbers).flat_map(|i| (i as f32).sin().to_ne_bytes()).collect();
+    let mut bytes: Vec<u8> =
+        (0..numbers).flat_map(|i| (size * (i as f32).sin()).to_ne_bytes()).collect();
     let (input, output) = (cpu.allocate(bytes.len())?, cpu.allocate(bytes.len())?);
     let workspace = cpu.allocate(cpu.plan_info(&plan).workspace_bytes)?;
     let mut operands = Operands::new(RawView::new(&input, 0), RawView::new(&output, 0));
@@ -62,10 +63,44 @@ fn run(cpu: &Cpu, problem: &str, engine: Engine) -> Result<Vec<u8>> {
 
 fn threads_do_not_change_the_bits() -> Result<()> {
     for problem in VARIED {
-        let on = |threads| run(&Cpu::with_threads(threads)?, problem, Engine::Generated);
+        let on = |threads| run(&Cpu::with_threads(threads)?, problem, 1.0);
         assert!(on(1)? == on(5)?, "{problem}");
     }
     Ok(())
+}
+
+/// With flush-to-zero set by the caller alone, after the helpers have started.
+fn helpers_round_as_the_caller_does() -> Result<()> {
+    const PROBLEM: &str = "ifft:f32:2000/256/256:256/1/1:scaled";
+    // The results are then near the least normal number.
+    let size = 64.0 * f32::MIN_POSITIVE;
+    let (alone, helped) = (Cpu::with_threads(1)?, Cpu::with_threads(3)?);
+    let gradual = run(&helped, PROBLEM, size)?;
+    let flushed = flushing(|| run(&alone, PROBLEM, size))?;
+    assert!(flushed != gradual, "flushing to zero changes nothing");
+    for _ in 0..5 {
+        assert!(flushing(|| run(&helped, PROBLEM, size))? == flushed);
+        assert!(run(&helped, PROBLEM, size)? == gradual);
+    }
+    Ok(())
+}
+
+/// Does `work` on a thread that flushes subnormal numbers to zero.
+fn flushing<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    let flushed = || {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: this is the default MXCSR, with flush-to-zero and denormals-are-zero.
+        unsafe {
+            std::arch::asm!("ldmxcsr [{}]", in(reg) &0x9fc0u32)
+        };
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: this is the default FPCR, with flush-to-zero.
+        unsafe {
+            std::arch::asm!("msr fpcr, {}", in(reg) 1u64 << 24)
+        };
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(flushed).join()).expect("the work does not panic")
 }
 
 fn only_large_problems_use_threads() -> Result<()> {
@@ -87,26 +122,9 @@ fn a_forced_engine_is_the_one_used() -> Result<()> {
             assert_eq!(info.explanation.contains("rustfft"), engine == Engine::Vendor, "{problem}");
         }
     }
-    assert_eq!(info(&cpu, "fft:f32::17/1/1", Engine::Auto)?.engine, Engine::Vendor);
     let cosine = "dct2:f32:256/1024/1024:1024/1/1";
     assert_eq!(info(&cpu, cosine, Engine::Auto)?.engine, Engine::Generated);
     assert!(matches!(info(&cpu, cosine, Engine::Vendor), Err(Error::Unsupported(_))));
-    Ok(())
-}
-
-fn the_algorithm_suits_the_length() -> Result<()> {
-    for set in InstructionSet::available() {
-        let cpu = Cpu::with_threads(1)?.with_instruction_set(set)?;
-        for (problem, word) in [
-            ("fft:f32:64/1/1:1009/64/64", "Rader"),
-            // 1018 is twice a large prime.
-            ("fft:f32:64/1/1:1019/64/64", "Bluestein"),
-            ("fft:f64::256/65536/65536,256/256/256,256/1/1", "for each of 256 blocks"),
-        ] {
-            let explanation = info(&cpu, problem, Engine::Generated)?.explanation;
-            assert!(explanation.contains(word), "{problem}: {explanation}");
-        }
-    }
     Ok(())
 }
 

@@ -13,6 +13,7 @@ mod failures;
 mod known_answers;
 mod large;
 mod lifetimes;
+mod magnitudes;
 mod ops;
 mod problems;
 mod resized;
@@ -43,6 +44,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     short_time::add(cases);
     trigonometric::add(cases);
     known_answers::add(cases);
+    magnitudes::add(cases);
     builder::add(cases);
     classic::add(cases);
     ops::add(cases);
@@ -70,7 +72,12 @@ impl<B: FftBackend> Cases<B> {
 
     /// The tier for cases that plan thousands of problems.
     pub fn sweep_tier(&self) -> Tier {
-        if self.target.computes_on_host() { Tier::Standard } else { Tier::Exhaustive }
+        Tier::Exhaustive
+    }
+
+    /// Whether the device is the host itself, which has no kernels to compile.
+    pub fn computes_on_host(&self) -> bool {
+        self.target.computes_on_host()
     }
 
     /// Adds any check, under a name of the form `group/detail`.

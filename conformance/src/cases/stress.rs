@@ -22,7 +22,7 @@ const MIB: usize = 1 << 20;
 pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     cases.check("stress/sixteen-threads-in-random-order", Tier::Standard, threads);
     // A vendor's library takes milliseconds over each plan.
-    let tier = cases.sweep_tier().min(Tier::Slow);
+    let tier = if cases.computes_on_host() { cases.sweep_tier() } else { Tier::Slow };
     cases.check("stress/ten-thousand-plans", tier, many_plans).run_alone();
     cases.check("stress/memory-runs-out-while-planning", Tier::Slow, starved).run_alone();
 }

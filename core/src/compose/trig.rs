@@ -41,6 +41,7 @@ pub(super) fn simplify(problem: &Problem) -> Result<Composition> {
     let y = operand(Location::OUTPUT, |dim| dim.output);
     let last = axis.len - 1;
     match problem.kind() {
+        Kind::Dct(kind) | Kind::Dst(kind) if axis.len == 1 => rule.one_point(&x, &y, kind),
         Kind::Dct(TrigType::I) => rule.cosine_1(&x, &y),
         Kind::Dst(TrigType::I) => rule.sine_1(&x, &y),
         Kind::Dct(TrigType::II) => rule.type_2(&x, &y, 1.0),
@@ -117,6 +118,18 @@ struct Rule<'a> {
 }
 
 impl Rule<'_> {
+    /// A real product. Any detour through complex numbers would turn an infinity into NaN.
+    fn one_point(&mut self, x: &Line, y: &Line, kind: TrigType) -> Result<()> {
+        let weight = match (kind, self.is_ortho()) {
+            (TrigType::I, _) | (TrigType::II, false) => 2.0,
+            (TrigType::III, false) => 1.0,
+            _ => SQRT_2,
+        };
+        let copy = self.scratch(1, Domain::Real);
+        self.scale(x, &copy, 1, 1.0)?;
+        self.scale(&copy, y, 1, weight * self.problem.scale())
+    }
+
     fn cosine_1(&mut self, x: &Line, y: &Line) -> Result<()> {
         let (n, scale, ortho) = (self.n, self.problem.scale(), self.is_ortho());
         let weight = move |j, end| if ortho && (j == 0 || j == n - 1) { end } else { 1.0 };
@@ -165,15 +178,16 @@ impl Rule<'_> {
         let n = self.n;
         let spectrum = self.scratch(n / 2 + 1, Domain::Complex);
         let (first, scale) = (if self.is_ortho() { SQRT_2 } else { 1.0 }, self.problem.scale());
-        let twiddle = |k| omega(k, 2 * n).conj() * (scale * if k == 0 { first } else { 1.0 });
+        let twiddle = |k| omega(k, 2 * n).conj() * if k == 0 { first } else { 1.0 };
         let twiddles = self.steps.complex_table(n / 2 + 1, twiddle)?;
         self.rotate(x, &spectrum, n / 2 + 1, twiddles, false)?;
         let rest = twiddles.moved(1, Domain::Complex);
         self.rotate(&x.from(n - 1, -1), &spectrum.from(1, 1), n / 2, rest, true)?
             .alpha(-Complex64::I);
         let v = self.fourier(Kind::RealInverse, &spectrum, n)?;
-        self.scale(&v, &y.from(0, 2), n.div_ceil(2), 1.0)?;
-        self.scale(&v.from(n - 1, -1), &y.from(1, 2), n / 2, odd_sign)
+        // The scale comes last, or small data would pass through subnormal numbers.
+        self.scale(&v, &y.from(0, 2), n.div_ceil(2), scale)?;
+        self.scale(&v.from(n - 1, -1), &y.from(1, 2), n / 2, odd_sign * scale)
     }
 
     fn type_4(&mut self, x: &Line, y: &Line, odd_sign: f64) -> Result<()> {

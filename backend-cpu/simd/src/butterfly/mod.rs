@@ -1,0 +1,20 @@
+//! Butterflies: forward transforms of a few points, each of which is a vector. An inverse is a
+//! forward transform with all points but the first taken in reverse, on either side.
+
+pub(crate) mod any_odd;
+
+use crate::vector::Vector;
+
+/// What the stages of a transform need of a butterfly.
+pub(crate) trait Butterfly: Copy {
+    fn radix(self) -> usize;
+
+    /// Calls `get` for every input, and only then `put` for every output.
+    fn run<V: Vector>(self, get: impl Fn(usize) -> V, put: impl FnMut(usize, V));
+}
+
+/// The butterfly of a radix that is known at compile time. The crate's `generator` writes them.
+#[derive(Clone, Copy)]
+pub(crate) struct Fixed<const RADIX: usize>;
+
+include!(concat!(env!("OUT_DIR"), "/butterflies.rs"));

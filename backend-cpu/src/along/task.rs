@@ -1,0 +1,105 @@
+//! Runs a transform on the lines of a pass, a group at a time. A side that is split into two planes
+//! is interleaved in scratch memory.
+
+use std::ops::Range;
+
+use crossfft_cpu_simd::Kernels;
+use crossfft_cpu_simd::along::Batch;
+
+use super::transform::{Call, SharedTransform};
+use crate::caches::odd_lines;
+use crate::node::Task;
+use crate::operands::Arrays;
+use crate::pass::{LineStart, Pass};
+use crate::threads::Team;
+
+/// How far ahead the planes of split lines are fetched.
+const PLANE_PREFETCH_BYTES: isize = 2048;
+
+pub(super) struct GroupTask {
+    pub kernels: &'static Kernels,
+    /// Each side of its lines is packed, or two planes.
+    pub pass: Pass,
+    pub transform: SharedTransform,
+    /// The lines that go through each kernel together.
+    pub group: usize,
+    /// Whether the lines come from beyond the core's own caches.
+    pub is_far: bool,
+    pub threads_within: usize,
+}
+
+impl Task for GroupTask {
+    fn units(&self) -> usize {
+        self.pass.groups(self.group)
+    }
+
+    fn scratch_bytes(&self) -> usize {
+        self.group * self.row_bytes() + self.transform.scratch_bytes(self.group)
+    }
+
+    fn threads_within(&self) -> usize {
+        self.threads_within
+    }
+
+    unsafe fn run(
+        &self,
+        arrays: &Arrays,
+        units: Range<usize>,
+        scratch: *mut u8,
+        team: Option<&Team>,
+    ) {
+        let (inner, is_split) = (self.pass.inner(), self.pass.from.split || self.pass.to.split);
+        self.pass.each_group(arrays, units, self.group, |first, lines| {
+            // This group's output is needed first, and then the next group's input.
+            let upcoming = self.is_far.then(|| [first.to.re, first.moved(inner, lines).from.re]);
+            let upcoming = upcoming.map(|streams| streams.map(<*mut u8>::cast_const));
+            let call =
+                Call { batch: Batch { lines, distances: [inner.from, inner.to] }, upcoming, team };
+            // SAFETY: these are lines of the pass, and the scratch memory suffices for a group.
+            unsafe {
+                match is_split {
+                    true => self.run_split(first, scratch, call),
+                    false => self.transform.run(first.from.re, first.to.re, scratch, &call),
+                }
+            }
+        });
+    }
+}
+
+impl GroupTask {
+    /// The room for one interleaved line, if a side is split.
+    fn row_bytes(&self) -> usize {
+        let split = [self.pass.from, self.pass.to].into_iter().find(|layout| layout.split);
+        split.map_or(0, |layout| odd_lines(layout.extent * self.kernels.element()))
+    }
+
+    /// # Safety
+    /// The call's lines start at `first`, and `rows` is the task's scratch memory.
+    unsafe fn run_split(&self, first: LineStart, rows: *mut u8, mut call: Call) {
+        let (Pass { from, to, .. }, inner, row_bytes) =
+            (&self.pass, self.pass.inner(), self.row_bytes());
+        let lines = (0..call.batch.lines)
+            .map(|line| (first.moved(inner, line), rows.wrapping_add(line * row_bytes)));
+        let ahead = if self.is_far { PLANE_PREFETCH_BYTES } else { 0 };
+        let mut starts = [first.from.re, first.to.re];
+        for (side, _) in [from, to].into_iter().enumerate().filter(|(_, layout)| layout.split) {
+            (starts[side], call.batch.distances[side], call.upcoming) =
+                (rows, row_bytes as isize, None);
+        }
+        // SAFETY: each line of a split side has a row of its length, and the transform's own scratch
+        // memory follows the rows. It was built to run in place where both sides are rows.
+        unsafe {
+            if from.split {
+                lines.clone().for_each(|(line, row)| {
+                    (self.kernels.interleave)(line.from, row, from.extent, ahead)
+                });
+            }
+            self.transform.run(starts[0], starts[1], rows.add(self.group * row_bytes), &call);
+            if to.split {
+                lines.for_each(|(line, row)| {
+                    (self.kernels.deinterleave)(line.to, row, to.extent, ahead)
+                });
+            }
+        }
+    }
+}
