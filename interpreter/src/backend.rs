@@ -12,7 +12,7 @@ use crossfft_core::{DeviceInfo, Effort, Error, FftBackend, Result};
 use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, Value};
 use crossfft_kernels::tree::Program;
 use crossfft_kernels::vendor::{Call, Library};
-use crossfft_kernels::{Kernel, Limits};
+use crossfft_kernels::{Kernel, Limits, Recipe};
 
 use crate::machine;
 use crate::memory::{Grant, Memory};
@@ -20,13 +20,14 @@ use crate::memory::{Grant, Memory};
 const NAME: &str = "interpreter";
 const MEMORY_BYTES: u64 = 2 << 30;
 
+type Choose = dyn Fn(&Problem, &Limits) -> Result<Recipe> + Send + Sync;
 type Rewrite = dyn Fn(&mut Program) + Send + Sync;
 
 /// A GPU that is acted out on the host. A kernel's fault is an [`Error::Driver`].
 #[derive(Clone)]
 pub struct Interpreter {
     device: Arc<Device>,
-    candidate: Option<usize>,
+    choose: Option<Arc<Choose>>,
     misaligns: bool,
     rewrite: Option<Arc<Rewrite>>,
     /// The number of the run of a plan that this handle launches the kernels of, or zero.
@@ -55,14 +56,16 @@ impl Interpreter {
             runs: AtomicU64::new(0),
             launches: AtomicU64::new(0),
         };
-        Self { device: Arc::new(device), candidate: None, misaligns: false, rewrite: None, run: 0 }
+        Self { device: Arc::new(device), choose: None, misaligns: false, rewrite: None, run: 0 }
     }
 
-    /// Plans each transform as a tuning file may ask: with the one of its
-    /// [candidates](crossfft_kernels::candidates) at this place, modulo their number.
+    /// Runs each transform with the recipe that `choose` gives, as a tuning file may ask.
     #[must_use]
-    pub fn with_candidate(self, place: usize) -> Self {
-        Self { candidate: Some(place), ..self }
+    pub fn choosing(
+        self,
+        choose: impl Fn(&Problem, &Limits) -> Result<Recipe> + Send + Sync + 'static,
+    ) -> Self {
+        Self { choose: Some(Arc::new(choose)), ..self }
     }
 
     /// Takes the address of every operand to be one real number further on than it is, so that
@@ -81,12 +84,6 @@ impl Interpreter {
     /// The explanation of every plan made so far.
     pub fn explanations(&self) -> Vec<String> {
         self.device.explanations.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    fn plan_candidate(&self, problem: &Problem, place: usize) -> Result<GpuPlan<Self>> {
-        let mut candidates = crossfft_kernels::candidates(problem, self.limits())?;
-        let (_, recipe) = candidates.swap_remove(place % candidates.len());
-        GpuPlan::with_recipe(self, problem, recipe)
     }
 }
 
@@ -145,9 +142,9 @@ impl FftBackend for Interpreter {
         // The interpreter's times would mean nothing, and would be stored among the user's.
         let mut options = options.clone();
         options.effort = Effort::Estimate;
-        let inner = match self.candidate {
-            Some(place) if !matches!(problem.kind(), Kind::Pointwise(_)) => {
-                self.plan_candidate(problem, place)?
+        let inner = match &self.choose {
+            Some(choose) if !matches!(problem.kind(), Kind::Pointwise(_)) => {
+                GpuPlan::with_recipe(self, problem, choose(problem, self.limits())?)?
             }
             _ => GpuPlan::new(self, problem, &options)?,
         };
@@ -262,7 +259,7 @@ impl Driver for Interpreter {
 
     fn compile(&self, kernel: &Kernel) -> Result<Arc<Program>> {
         let refuse = |log: String| Error::Build { compiler: "the interpreter", log };
-        let mut program = kernel.program.clone().ok_or_else(|| refuse("it has no tree".into()))?;
+        let mut program = Arc::clone(&kernel.program);
         let limits = self.limits();
         for (what, needed, most) in [
             ("threads in a group", program.group.threads, limits.max_threads),

@@ -14,6 +14,6 @@ pub mod tree;
 pub mod tuning;
 pub mod vendor;
 
-pub use generator::{candidate, candidates, fit, recipe};
+pub use generator::{candidate, candidates, fit, labels, recipe, unaligned_recipe};
 pub use limits::{CarveOut, Dialect, Limits};
 pub use recipe::{Arg, Kernel, Launch, Recipe, Slot};

@@ -9,7 +9,7 @@ use crate::{Dialect, print};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
     /// What the source was printed from.
-    pub program: Option<Arc<Program>>,
+    pub program: Arc<Program>,
     /// The entry point.
     pub name: String,
     /// A whole translation unit.
@@ -35,7 +35,7 @@ impl Kernel {
             shared_bytes: program.shared_offsets().1,
             shared_percent,
             cluster: program.group.cluster,
-            program: Some(Arc::new(program)),
+            program: Arc::new(program),
         }
     }
 }

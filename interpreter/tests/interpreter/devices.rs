@@ -11,6 +11,7 @@ pub fn all() -> Vec<(&'static str, Limits)> {
         ("cuda-4k", shrunk(Cuda, 4 << 10, 128)),
         ("cuda-2k-no-waiting", Limits { groups_can_wait: false, ..shrunk(Cuda, 2 << 10, 128) }),
         ("cuda-1k", shrunk(Cuda, 1 << 10, 64)),
+        ("cuda-512", Limits { l2_bytes: 8 << 10, ..shrunk(Cuda, 512, 32) }),
         ("cuda-2k-no-clusters", Limits { max_cluster: 1, ..shrunk(Cuda, 2 << 10, 64) }),
         ("opencl-16k", shrunk(OpenCl, 16 << 10, 256)),
         ("opencl-1k", shrunk(OpenCl, 1 << 10, 32)),

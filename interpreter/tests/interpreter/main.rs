@@ -7,3 +7,4 @@ mod planted;
 mod random;
 mod sketch;
 mod smoke;
+mod tuned;

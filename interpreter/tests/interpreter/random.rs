@@ -14,15 +14,15 @@ use std::sync::{Arc, Mutex};
 use crossfft_conformance::{Outcome, Suite, drawn_problem};
 use crossfft_core::problem::{Dim, Kind, Placement, Problem};
 use crossfft_interpreter::Interpreter;
-use crossfft_kernels::tree::Program;
+use crossfft_kernels::tree::{Program, Statement};
+use crossfft_kernels::{Limits, candidate, candidates};
 
 use crate::devices;
+use crate::tuned::{Change, any_recipe};
 
 /// A run of at least this many must reach every path.
 const DEFAULT_PROBLEMS: u64 = 400;
-/// Listing the candidates costs as much as several plans, so few problems take one.
-const CANDIDATE_ONE_IN: u32 = 6;
-const MISALIGNED_ONE_IN: u32 = 6;
+const MISALIGNED_ONE_IN: u32 = 4;
 
 /// What one trial did.
 struct Run {
@@ -46,6 +46,16 @@ impl Run {
     }
 }
 
+fn has_ring(program: &Program) -> bool {
+    let mut found = false;
+    for outer in &program.main.body {
+        outer.walk(&mut |inner| {
+            found |= matches!(inner, Statement::Comment(c) if c.contains("ring"))
+        });
+    }
+    found
+}
+
 type Path = (&'static str, fn(&Run) -> bool);
 
 const PATHS: &[Path] = &[
@@ -55,6 +65,12 @@ const PATHS: &[Path] = &[
         run.trial.problem.axes().len() == 1 && run.says("transform of", 2)
     }),
     ("clusters", |run| run.programs.iter().any(|program| program.group.cluster > 1)),
+    ("passes in one launch", |run| run.says("in one launch,", 1)),
+    ("three passes in one launch", |run| run.says("in one launch,", 2)),
+    ("passes item by item", |run| run.says("item by item", 1)),
+    ("a ring in the workspace", |run| run.programs.iter().any(has_ring)),
+    ("passes in one group", |run| run.says("in the same group", 1)),
+    ("a tile exchanged in parts", |run| run.says(" parts", 1)),
     ("Rader", |run| run.says("Rader", 1)),
     ("Bluestein", |run| run.says("Bluestein", 1)),
     ("Bluestein in several passes", |run| {
@@ -64,7 +80,7 @@ const PATHS: &[Path] = &[
     ("cosine or sine", |run| matches!(run.trial.problem.kind(), Kind::Dct(_) | Kind::Dst(_))),
     ("pointwise", |run| run.says("pointwise", 1)),
     ("composed", |run| run.explanations.len() > 1),
-    ("another candidate", |run| run.trial.candidate.is_some()),
+    ("another candidate", |run| run.trial.change.is_some()),
     ("misaligned", |run| run.trial.is_misaligned),
     ("padded", |run| run.has_axis(|dim, periods| dim.input.extent < periods.0)),
     ("cropped", |run| run.has_axis(|dim, periods| dim.output.extent < periods.1)),
@@ -78,26 +94,84 @@ const PATHS: &[Path] = &[
     ("windowed", |run| run.trial.problem.is_windowed()),
 ];
 
+/// A share of the trials, which is steered towards some paths.
+struct Aim {
+    /// Of all the aims' shares.
+    share: usize,
+    suits_problem: fn(&Problem) -> bool,
+    suits_device: fn(&Limits) -> bool,
+    /// `None` for the default recipe.
+    change: Option<Change>,
+}
+
+const ANYTHING: Aim =
+    Aim { share: 1, suits_problem: |_| true, suits_device: |_| true, change: None };
+
+const AIMS: [Aim; 7] = [
+    Aim { share: 8, ..ANYTHING },
+    Aim { share: 2, change: Some(Change::Nothing), ..ANYTHING },
+    Aim { change: Some(Change::SmallTiles), ..ANYTHING },
+    Aim { suits_problem: has_a_long_axis, suits_device: is_tiny, ..ANYTHING },
+    Aim {
+        suits_device: |limits| limits.max_cluster > 1,
+        change: Some(Change::Cluster),
+        ..ANYTHING
+    },
+    Aim { suits_device: is_tiny_and_waits, change: Some(Change::Sequence), ..ANYTHING },
+    Aim {
+        share: 2,
+        suits_problem: is_a_batch_of_arrays,
+        suits_device: is_tiny_and_waits,
+        change: Some(Change::Pipeline),
+    },
+];
+
+fn has_a_long_axis(problem: &Problem) -> bool {
+    !matches!(problem.kind(), Kind::Pointwise(_)) && problem.axes().iter().any(|dim| dim.len > 300)
+}
+
+/// Whether it has many items that lie one after another, each too large for a tiny device's group.
+fn is_a_batch_of_arrays(problem: &Problem) -> bool {
+    let [batch] = problem.batch() else { return false };
+    let stride = |dim: &Dim| dim.output.stride.unsigned_abs();
+    let is_outermost = problem.axes().iter().all(|axis| stride(axis) < stride(batch));
+    !matches!(problem.kind(), Kind::Pointwise(_))
+        && is_outermost
+        && batch.len > 4
+        && problem.points() > 128
+}
+
+fn is_tiny(limits: &Limits) -> bool {
+    limits.shared_bytes <= 1 << 10
+}
+
+fn is_tiny_and_waits(limits: &Limits) -> bool {
+    is_tiny(limits) && limits.groups_can_wait
+}
+
 /// All that a seed decides.
 struct Trial {
     seed: u64,
     problem: Problem,
     device: &'static str,
-    candidate: Option<usize>,
+    change: Option<Change>,
     is_misaligned: bool,
 }
 
 impl Trial {
     fn draw(seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let devices = devices::all();
-        Self {
-            seed,
-            problem: variable("CROSSFFT_REPLAY").unwrap_or_else(|| drawn_problem(seed)),
-            device: devices[random.usize(..devices.len())].0,
-            candidate: (random.u32(..CANDIDATE_ONE_IN) == 0).then(|| random.usize(1..60)),
-            is_misaligned: random.u32(..MISALIGNED_ONE_IN) == 0,
-        }
+        let aims: Vec<_> =
+            AIMS.iter().flat_map(|aim| std::iter::repeat_n(aim, aim.share)).collect();
+        let aim = aims[random.usize(..aims.len())];
+        let mut devices = devices::all();
+        devices.retain(|device| (aim.suits_device)(&device.1));
+        let device = devices[random.usize(..devices.len())].0;
+        // Misaligned operands get the default recipe, whichever was chosen.
+        let is_misaligned = aim.change.is_none() && random.u32(..MISALIGNED_ONE_IN) == 0;
+        let mut problems = std::iter::repeat_with(|| drawn_problem(random.u64(..)));
+        let problem = variable("CROSSFFT_REPLAY").or_else(|| problems.find(aim.suits_problem));
+        Self { seed, problem: problem.unwrap(), device, change: aim.change, is_misaligned }
     }
 
     fn run(self) -> Result<Run, String> {
@@ -105,8 +179,10 @@ impl Trial {
         let loaded = Arc::clone(&programs);
         let mut device = Interpreter::new(devices::named(self.device))
             .rewriting(move |program| loaded.lock().unwrap().push(program.clone()));
-        if let Some(place) = self.candidate {
-            device = device.with_candidate(place);
+        if let Some(change) = self.change {
+            let seed = self.seed;
+            device =
+                device.choosing(move |problem, limits| any_recipe(problem, limits, change, seed));
         }
         if self.is_misaligned {
             device = device.misaligning();
@@ -124,12 +200,12 @@ impl Trial {
 
 impl fmt::Display for Trial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { seed, problem, device, candidate, is_misaligned } = self;
+        let Self { seed, problem, device, change, is_misaligned } = self;
         writeln!(
             f,
             "CROSSFFT_SEED={seed} CROSSFFT_PROBLEMS=1 cargo test -p crossfft-interpreter random"
         )?;
-        write!(f, "{problem} on {device}, candidate {candidate:?}, misaligned: {is_misaligned}")
+        write!(f, "{problem} on {device}, label changed by {change:?}, misaligned: {is_misaligned}")
     }
 }
 
@@ -173,5 +249,17 @@ fn random_problems_pass() {
     if count >= DEFAULT_PROBLEMS && std::env::var_os("CROSSFFT_REPLAY").is_none() {
         let missed: Vec<_> = reached.iter().filter(|path| *path.1 == 0).collect();
         assert!(missed.is_empty(), "no problem took these paths: {missed:?}");
+    }
+}
+
+#[test]
+fn a_label_gives_back_the_very_recipe_that_was_timed() {
+    let count = variable("CROSSFFT_PROBLEMS").unwrap_or(DEFAULT_PROBLEMS) / 20;
+    for trial in (variable("CROSSFFT_SEED").unwrap_or(0)..).take(count as usize).map(Trial::draw) {
+        let limits = devices::named(trial.device);
+        for (label, timed) in candidates(&trial.problem, &limits).unwrap_or_default() {
+            let found = candidate(&trial.problem, &limits, &label).unwrap();
+            assert!(found == Some(timed), "{label} of {} on {}", trial.problem, trial.device);
+        }
     }
 }

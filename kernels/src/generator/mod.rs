@@ -31,7 +31,7 @@ use candidate::Candidate;
 use cost::{FITTED, Model};
 use crossfft_core::Result;
 use crossfft_core::problem::Problem;
-pub(crate) use emit::Alignment;
+use emit::Alignment;
 use search::Planner;
 
 use crate::{Limits, Recipe};
@@ -57,12 +57,15 @@ pub fn recipe(problem: &Problem, limits: &Limits) -> Result<Recipe> {
     aligned_recipe(problem, limits, Alignment::Element)
 }
 
-/// [`recipe`], for operands of either alignment.
-pub(crate) fn aligned_recipe(
-    problem: &Problem,
-    limits: &Limits,
-    alignment: Alignment,
-) -> Result<Recipe> {
+/// [`recipe`], for complex operands that are aligned only as a real number is.
+///
+/// # Errors
+/// As for [`recipe`].
+pub fn unaligned_recipe(problem: &Problem, limits: &Limits) -> Result<Recipe> {
+    aligned_recipe(problem, limits, Alignment::Real)
+}
+
+fn aligned_recipe(problem: &Problem, limits: &Limits, alignment: Alignment) -> Result<Recipe> {
     let planner = planner(problem, limits)?;
     build(&planner, planner.best()?, alignment)
 }
@@ -76,6 +79,15 @@ pub fn candidates(problem: &Problem, limits: &Limits) -> Result<Vec<(String, Rec
     let planner = planner(problem, limits)?;
     let recipe = |(label, candidate)| Ok((label, build(&planner, candidate, Alignment::Element)?));
     measured(&planner)?.into_iter().map(recipe).collect()
+}
+
+/// The labels of [`candidates`], and of those that the cost model keeps from being timed.
+///
+/// # Errors
+/// As for [`recipe`].
+pub fn labels(problem: &Problem, limits: &Limits) -> Result<Vec<String>> {
+    let ranked = planner(problem, limits)?.ranked(MEASURED_SCHEDULES, MEASURED_TILES);
+    Ok(label::distinct(ranked).into_iter().map(|(label, _)| label).collect())
 }
 
 /// The candidate with this label, if there is one.

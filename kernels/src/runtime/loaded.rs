@@ -108,16 +108,7 @@ mod tests {
     use super::*;
 
     fn kernel(id: usize) -> Kernel {
-        let (name, source) = ("k".into(), id.to_string());
-        Kernel {
-            program: None,
-            name,
-            source,
-            threads: 1,
-            shared_bytes: 0,
-            shared_percent: None,
-            cluster: 1,
-        }
+        Kernel { source: id.to_string(), ..crate::pointwise::cuda_kernels().swap_remove(0) }
     }
 
     #[test]

@@ -9,8 +9,7 @@ use crossfft_core::{Effort, Engine, Error, Precision, Result};
 use super::choice::{self, Choice};
 use super::program::Bound;
 use super::{Driver, measure, recipes};
-use crate::generator::{Alignment, aligned_recipe};
-use crate::{Limits, Recipe, vendor};
+use crate::{Limits, Recipe, unaligned_recipe, vendor};
 
 /// Everything needed to run one problem on one queue of a [`Driver`].
 pub struct GpuPlan<D: Driver> {
@@ -151,10 +150,7 @@ impl<D: Driver> GpuPlan<D> {
             none => {
                 let bound = if self.info.engine == Engine::Generated {
                     let load = |limits: &Limits| {
-                        Bound::generated(
-                            driver,
-                            &aligned_recipe(&self.problem, limits, Alignment::Real)?,
-                        )
+                        Bound::generated(driver, &unaligned_recipe(&self.problem, limits)?)
                     };
                     or_without_clusters(load(driver.limits()), driver.limits(), load)?
                 } else {
