@@ -26,7 +26,7 @@ static IS_HELD: AtomicBool = AtomicBool::new(false);
 
 /// Whether a [`UserEvent`](super::UserEvent) is pending, so that commands may yet be cancelled.
 #[inline]
-pub(super) fn user_event_is_pending() -> bool {
+pub(crate) fn user_event_is_pending() -> bool {
     IS_HELD.load(Ordering::Acquire)
 }
 

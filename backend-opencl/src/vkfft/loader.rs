@@ -10,7 +10,7 @@ use std::ptr::null_mut;
 
 use super::ledger::{self, Ceiling};
 use crate::objects::cl::{self, CL_INVALID_OPERATION as MISSING};
-use crate::objects::{MemoryFlags, Program};
+use crate::objects::{MemoryFlags, Program, after_user_events, user_event_is_pending};
 
 type Handle = *mut c_void;
 type Notify = Option<unsafe extern "C" fn(Handle, *mut c_void)>;
@@ -137,6 +137,32 @@ extern "system" fn clBuildProgram(
     cl::CL_SUCCESS
 }
 
+/// A launch that may yet be cancelled gets an event, without which PoCL aborts as it cancels it.
+#[unsafe(export_name = "crossfft_clEnqueueNDRangeKernel")]
+unsafe extern "system" fn clEnqueueNDRangeKernel(
+    queue: Handle,
+    kernel: Handle,
+    rank: u32,
+    offset: *const usize,
+    size: *const usize,
+    group: *const usize,
+    count: u32,
+    wait: *const Handle,
+    event: *mut Handle,
+) -> i32 {
+    let mut ours: Handle = null_mut();
+    let event = if event.is_null() && user_event_is_pending() { &raw mut ours } else { event };
+    let status = cl3::load_library().as_ref().ok().and_then(|loader| {
+        loader.clEnqueueNDRangeKernel(queue, kernel, rank, offset, size, group, count, wait, event)
+    });
+    if !ours.is_null() {
+        let address = ours as usize;
+        // SAFETY: this gives up the one reference that the launch returned.
+        after_user_events(move || _ = unsafe { cl::release_event(address as _) });
+    }
+    status.unwrap_or(MISSING)
+}
+
 macro_rules! releases {
     ($($name:ident),+) => {$(
         #[unsafe(export_name = concat!("crossfft_", stringify!($name)))]
@@ -163,10 +189,6 @@ forward! {
         context: Handle, count: u32, devices: *const Handle, lengths: *const usize,
         binaries: *const *const u8, statuses: *mut i32, status: *mut i32
     ) -> Handle = null_mut();
-    clEnqueueNDRangeKernel(
-        queue: Handle, kernel: Handle, rank: u32, offset: *const usize, size: *const usize,
-        group: *const usize, count: u32, wait: *const Handle, event: *mut Handle
-    ) -> i32 = MISSING;
     clEnqueueReadBuffer(
         queue: Handle, buffer: Handle, blocking: u32, offset: usize, size: usize,
         host: *mut c_void, count: u32, wait: *const Handle, event: *mut Handle

@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
-use crossfft_core::{Complex32, Fft, FftBackend, Result};
+use crossfft_core::{Complex32, Engine, Fft, FftBackend, Result};
 use crossfft_opencl::OpenCl;
 use crossfft_opencl::objects::*;
 
@@ -70,8 +70,11 @@ fn nothing_is_queued_behind_a_failed_event(cl: &OpenCl) -> Result<()> {
 }
 
 fn a_cancelled_transform_is_reported(cl: &OpenCl) -> Result<()> {
-    let cl = apart(cl)?;
-    let mut plan = Fft::complex([4]).engine(crossfft_core::Engine::Generated).plan(&cl)?;
+    crate::other_drivers::engines().try_for_each(|engine| cancel_a_transform(apart(cl)?, engine))
+}
+
+fn cancel_a_transform(cl: OpenCl, engine: Engine) -> Result<()> {
+    let mut plan = Fft::complex([4]).engine(engine).plan(&cl)?;
     let signal = crossfft_core::Buffer::from_slice(&cl, &[Complex32::ONE; 4])?;
     let mut spectrum = crossfft_core::Buffer::zeros(&cl, 4)?;
     let gate = UserEvent::new(cl.context())?;

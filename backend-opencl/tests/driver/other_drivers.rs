@@ -23,7 +23,7 @@ pub fn trials() -> [Trial; 7] {
     ]
 }
 
-fn engines() -> impl Iterator<Item = Engine> {
+pub fn engines() -> impl Iterator<Item = Engine> {
     [Engine::Generated].into_iter().chain(cfg!(feature = "vkfft").then_some(Engine::Vendor))
 }
 
