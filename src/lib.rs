@@ -26,6 +26,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `cuda` | NVIDIA GPUs. Its libraries are loaded at run time, so the build needs no toolkit. |
+//! | `cuda-any-toolkit` | The same, whatever `nvcc` is installed; not for a crate that names cudarc's version |
 //! | `opencl` | OpenCL devices, also loaded at run time |
 //! | `vkfft` | VkFFT as OpenCL's vendor engine; the build needs its header |
 //! | `ndarray` | Transforms of `ndarray` views |
