@@ -1,51 +1,59 @@
-//! The CUDA dialect compiles, and the embedded PTX is that of today's source.
+//! Every form of kernel compiles, and the embedded PTX is that of today's source.
 
 use std::path::Path;
 
 use crossfft_core::Error;
 use crossfft_cuda::nvrtc;
-use crossfft_kernels::{Dialect, Limits, pointwise, recipe};
+use crossfft_kernels::{Dialect, Limits, Recipe, candidate, pointwise, recipe, unaligned_recipe};
 use libtest_mimic::Trial;
 
+use crate::forms::{CLUSTERS, FUSED, Form, PLAIN, Sign, best_with};
 use crate::{NVRTC, Outcome, fingerprint, trial};
-
-/// One problem for each way in which a kernel can be built.
-const SPREAD: [(&str, &str); 14] = [
-    ("power-of-two", "fft:f32:64/1024/1024:1024/1/1"),
-    ("mixed-radix", "ifft:f64:64/2310/2310:2310/1/1:ortho"),
-    ("small-prime", "fft:f32:999/17/17:17/1/1"),
-    ("smooth-prime", "fft:f32:64/257/257:257/1/1"),
-    ("rough-prime", "fft:f64:64/167/167:167/1/1"),
-    ("past-one-block", "fft:f32:512/32768/32768:32768/1/1"),
-    ("two-passes", "fft:f32:4/1048576/1048576:1048576/1/1"),
-    ("long-prime", "fft:f32:4/100003/100003:100003/1/1"),
-    ("two-axes", "fft:f32:64/1024/1024:32/32/32,32/1/1"),
-    ("middle-axis", "fft:f64:7/6400/6400,100/1/1:64/100/100"),
-    ("real", "rfft:f32:64/400/201:400/1/1"),
-    ("real-inverse", "irfft:f64:64/20/39:39/1/1"),
-    ("padded-and-shifted", "fft:f32:64/50/96:96/1/1@i0+50@o48+96"),
-    ("negative-strides", "fft:f32:64/-120/60:60/-2/1"),
-];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         trial("compile/embedded-ptx-is-current".into(), vec![], embedded_ptx_is_current),
         trial("compile/a-failure-gives-the-log".into(), vec![NVRTC], a_failure_gives_the_log),
+        trial("compile/unaligned".into(), vec![NVRTC], unaligned),
+        trial("compile/for-turing".into(), vec![NVRTC], for_turing),
     ];
-    for (name, problem) in SPREAD {
-        trials.push(trial(format!("compile/{name}"), vec![NVRTC], move || {
-            for kernel in recipe(&problem.parse()?, &Limits::h100(Dialect::Cuda))?.kernels {
-                let cubin = nvrtc::cubin(&kernel.source, 90)?;
-                let name = kernel.name.as_bytes();
-                assert!(
-                    cubin.starts_with(b"\x7fELF") && cubin.windows(name.len()).any(|w| w == name)
-                );
-            }
-            Ok(())
-        }));
-    }
-    trials.push(trial("compile/for-turing".into(), vec![NVRTC], for_turing));
+    let limits = || Limits::h100(Dialect::Cuda);
+    trials.extend(PLAIN.map(|form| of_form(form, move || recipe(&form.1.parse()?, &limits()))));
+    trials.extend(FUSED.map(|form| of_form(form, move || best_with(form, &limits()))));
+    trials.extend(CLUSTERS.map(|(form, label)| {
+        of_form(form, move || Ok(candidate(&form.1.parse()?, &limits(), label)?.expect(label)))
+    }));
     trials
+}
+
+fn of_form(form: Form, recipe: impl Fn() -> Result<Recipe, Error> + Send + 'static) -> Trial {
+    trial(format!("compile/{}", form.0), vec![NVRTC], move || compiles_as(form, &recipe()?, HOPPER))
+}
+
+const HOPPER: u32 = 90;
+const TURING: u32 = 75;
+
+/// Checks that a recipe has a form, and compiles it.
+fn compiles_as((name, problem, signs): Form, recipe: &Recipe, architecture: u32) -> Outcome {
+    if let Some(sign) = signs.iter().find(|sign| !sign.is_in(recipe)) {
+        let passes = &recipe.explanation;
+        return Err(format!("{problem} is no `{name}`, for want of {sign:?}:\n{passes}").into());
+    }
+    for kernel in &recipe.kernels {
+        let (cubin, name) = (nvrtc::cubin(&kernel.source, architecture)?, kernel.name.as_bytes());
+        assert!(cubin.starts_with(b"\x7fELF") && cubin.windows(name.len()).any(|w| w == name));
+    }
+    Ok(())
+}
+
+/// The parts of a complex number are moved one at a time.
+fn unaligned() -> Outcome {
+    const BY_PARTS: [Sign; 2] = [Sign::Prints("real*)source)"), Sign::Prints("real*)sink)")];
+    let form = ("unaligned", "fft:f32:64/1024/1024:1024/1/1", &BY_PARTS[..]);
+    let (problem, limits) = (form.1.parse()?, Limits::h100(Dialect::Cuda));
+    let aligned = recipe(&problem, &limits)?;
+    assert!(!BY_PARTS.iter().any(|sign| sign.is_in(&aligned)));
+    compiles_as(form, &unaligned_recipe(&problem, &limits)?, HOPPER)
 }
 
 /// The oldest GPU that every supported NVRTC knows: no clusters, and 1024 threads to a unit.
@@ -53,20 +61,23 @@ fn for_turing() -> Outcome {
     let limits = Limits {
         shared_bytes: 64 << 10,
         shared_bytes_per_unit: 64 << 10,
+        threads_per_unit: 1024,
         units: 40,
         bytes_per_cycle: Some(201),
         f64_slowdown: 32,
         max_cluster: 1,
+        l2_bytes: 4 << 20,
         ..Limits::h100(Dialect::Cuda)
     };
-    for (name, problem) in SPREAD {
-        for kernel in recipe(&problem.parse()?, &limits)?.kernels {
+    for (name, problem, _) in PLAIN.into_iter().chain(FUSED).chain(CLUSTERS.map(|entry| entry.0)) {
+        let recipe = recipe(&problem.parse()?, &limits)?;
+        for kernel in &recipe.kernels {
             assert!(kernel.shared_bytes <= limits.shared_bytes && kernel.cluster == 1, "{name}");
             assert!(kernel.threads <= 1024 && kernel.shared_percent <= Some(100), "{name}");
-            nvrtc::cubin(&kernel.source, 75)?;
         }
+        compiles_as((name, problem, &[]), &recipe, TURING)?;
     }
-    Ok(())
+    compiles_as(FUSED[0], &best_with(FUSED[0], &limits)?, TURING)
 }
 
 fn embedded_ptx_is_current() -> Outcome {

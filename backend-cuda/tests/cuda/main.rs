@@ -8,6 +8,8 @@ mod child;
 mod compile;
 mod engines;
 mod fingerprint;
+mod forms;
+mod fused;
 mod handles;
 mod interop;
 mod missing;
@@ -136,6 +138,7 @@ fn main() -> ExitCode {
         handles::trials,
         engines::trials,
         interop::trials,
+        fused::trials,
         missing::trials,
         simulated::trials,
         sparse::trials,
