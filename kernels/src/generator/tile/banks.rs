@@ -68,23 +68,23 @@ fn best_remainders(
     room: usize,
 ) -> Vec<Option<usize>> {
     let banks = banks(tile);
-    let mut score = |remainders: &[Option<usize>]| {
-        assign(tile, nesting, remainders);
-        let least = |stage: &Vec<Walk>| stage.iter().map(|w| w.conflicts(tile)).min().unwrap_or(0);
-        let conflicts: usize = walks.iter().map(least).sum();
-        (tile.shared_elements > room, conflicts, tile.shared_elements)
-    };
+    // A padding of a digit of size one changes nothing.
+    let padded: Vec<_> =
+        (1..nesting.len()).rev().filter(|&at| tile.local_size(nesting[at]) > 1).collect();
     let mut best = vec![None; nesting.len()];
-    let mut best_score = score(&best);
+    let mut best_score = (true, usize::MAX, usize::MAX);
+    let mut try_out = |remainders: &[Option<usize>], best_score: &mut Score| {
+        assign(tile, nesting, remainders);
+        score_below(*best_score, tile, walks, room).map(|score| *best_score = score).is_some()
+    };
+    try_out(&best, &mut best_score);
     for _ in 0..SWEEPS {
         let before = best_score;
-        for position in (1..nesting.len()).rev() {
+        for &position in &padded {
             for remainder in 0..banks {
-                let mut trial = best.clone();
-                trial[position] = Some(remainder);
-                let trial_score = score(&trial);
-                if trial_score < best_score {
-                    (best, best_score) = (trial, trial_score);
+                let former = best[position].replace(remainder);
+                if !try_out(&best, &mut best_score) {
+                    best[position] = former;
                 }
             }
         }
@@ -94,6 +94,24 @@ fn best_remainders(
         }
     }
     best
+}
+
+/// Whether a layout overflows its room, its conflicts, and its size. The least is the best.
+type Score = (bool, usize, usize);
+
+/// The score of a tile's layout, if that is below `best`. Most are not, and are given up early.
+fn score_below(best: Score, tile: &Tile, walks: &[Vec<Walk>], room: usize) -> Option<Score> {
+    let first = (tile.shared_elements > room, 0, tile.shared_elements);
+    let add_stage = |(overflows, conflicts, size): Score, stage: &Vec<Walk>| {
+        let mut least = usize::MAX;
+        for walk in stage {
+            if least > 0 {
+                least = least.min(walk.conflicts(tile));
+            }
+        }
+        Some((overflows, conflicts + least, size)).filter(|score| *score < best)
+    };
+    walks.iter().try_fold(Some(first).filter(|score| *score < best)?, add_stage)
 }
 
 /// Nests the digits, each at the least stride that has its remainder.
