@@ -86,14 +86,14 @@ impl<T: Real> Value<T> {
         }
     }
 
-    pub fn unary(self, operation: Unary, span: usize) -> Self {
+    pub fn unary(&self, operation: Unary, span: usize) -> Self {
         match (operation, self) {
             (Unary::Negate, Self::Int(a)) => Self::Int(a.map(span, i32::wrapping_neg)),
             (Unary::Negate, Self::Long(a)) => Self::Long(a.map(span, i64::wrapping_neg)),
             (Unary::Negate, Self::Real(a)) => Self::Real(a.map(span, |a| -a)),
             (Unary::Not, Self::Bool(a)) => Self::Bool(a.map(span, |a| !a)),
             (Unary::Re, Self::Complex(part, _)) | (Unary::Im, Self::Complex(_, part)) => {
-                Self::Real(part)
+                Self::Real(part.clone())
             }
             (Unary::Widen, Self::Int(a)) => Self::Long(a.map(span, i64::from)),
             (Unary::Narrow, Self::Long(a)) => Self::Int(a.map(span, |a| a as i32)),

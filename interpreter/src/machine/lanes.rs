@@ -46,6 +46,7 @@ impl<T: Copy> Lanes<T> {
     pub fn map<U>(&self, span: usize, f: impl Fn(T) -> U) -> Lanes<U> {
         match self {
             Self::Uniform(a) => Lanes::Uniform(f(*a)),
+            Self::Varying(a) if span == 1 => Lanes::Uniform(f(a[0])),
             Self::Varying(a) => Lanes::Varying(a[..span].iter().map(|&a| f(a)).collect()),
         }
     }
@@ -54,6 +55,7 @@ impl<T: Copy> Lanes<T> {
         match (self, other) {
             (_, &Self::Uniform(b)) => self.map(span, |a| f(a, b)),
             (&Self::Uniform(a), _) => other.map(span, |b| f(a, b)),
+            (Self::Varying(a), Self::Varying(b)) if span == 1 => Lanes::Uniform(f(a[0], b[0])),
             (Self::Varying(a), Self::Varying(b)) => {
                 Lanes::Varying(a[..span].iter().zip(&b[..span]).map(|(&a, &b)| f(a, b)).collect())
             }

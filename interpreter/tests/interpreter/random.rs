@@ -23,6 +23,9 @@ use crate::tuned::{Change, any_recipe};
 /// A run of at least this many must reach every path.
 const DEFAULT_PROBLEMS: u64 = 400;
 const MISALIGNED_ONE_IN: u32 = 4;
+/// A problem has at most a point for each byte of its device's shared memory, or this many. More
+/// would only repeat the same small tiles, which are the slowest to interpret.
+const MOST_POINTS_WHEN_TINY: usize = 1500;
 
 /// What one trial did.
 struct Run {
@@ -170,7 +173,9 @@ impl Trial {
         // Misaligned operands get the default recipe, whichever was chosen.
         let is_misaligned = aim.change.is_none() && random.u32(..MISALIGNED_ONE_IN) == 0;
         let mut problems = std::iter::repeat_with(|| drawn_problem(random.u64(..)));
-        let problem = variable("CROSSFFT_REPLAY").or_else(|| problems.find(aim.suits_problem));
+        let most = devices::named(device).shared_bytes.max(MOST_POINTS_WHEN_TINY);
+        let suits = |p: &Problem| (aim.suits_problem)(p) && p.points() * p.batch_count() <= most;
+        let problem = variable("CROSSFFT_REPLAY").or_else(|| problems.find(suits));
         Self { seed, problem: problem.unwrap(), device, change: aim.change, is_misaligned }
     }
 

@@ -190,20 +190,29 @@ impl<'a, T: Real> Machine<'a, T> {
             Expr::Variable(variable) => self.variable(variable).clone(),
             Expr::Parameter(place, _) => self.scalar(*place),
             Expr::Builtin(builtin) => self.builtin(*builtin),
-            Expr::Unary(operation, a) => self.value(a, span).unary(*operation, span),
+            Expr::Unary(operation, a) => self.operand(a, span).unary(*operation, span),
             Expr::Binary(operation, operands) => {
                 let [a, b] = &**operands;
-                self.value(a, span).binary(*operation, &self.value(b, span), span)
+                self.operand(a, span).binary(*operation, &self.operand(b, span), span)
             }
             Expr::Select(operands) => {
                 let [condition, yes, no] = &**operands;
                 match self.value(condition, span).into_condition() {
                     Lanes::Uniform(holds) => self.value(if holds { yes } else { no }, span),
                     Lanes::Varying(holds) => {
-                        self.value(yes, span).or_else(&self.value(no, span), &holds[..span])
+                        self.operand(yes, span).or_else(&self.operand(no, span), &holds[..span])
                     }
                 }
             }
+        }
+    }
+
+    /// As [`value`](Self::value), with no copy of a variable.
+    #[inline]
+    fn operand(&self, expr: &Expr, span: usize) -> Cow<'_, Value<T>> {
+        match expr {
+            Expr::Variable(variable) => Cow::Borrowed(self.variable(variable)),
+            _ => Cow::Owned(self.value(expr, span)),
         }
     }
 
