@@ -227,6 +227,10 @@ const TRIGONOMETRIC: &[&str] = &[
     "dst2:f32:3x[50to101]:ortho",
     "dst3:f64:3x[64]:ortho",
     "dst4:f32:[6]x[14]",
+    "dst4:f64:273x[4]x[1]x[1]:ortho:inplace",
+    "dct2:f64:99x[1]x[1]x[1]x[1]x[1]x[1]x[1]x[2]:ortho",
+    "dct4:f64:99x[1]x[1]x[1]x[1]x[1]x[1]x[1]x[2]",
+    "dst4:f64:99x[1]x[1]x[1]x[1]x[1]x[1]x[1]x[1]:scaled:inplace",
 ];
 
 const POINTWISE: &[&str] = &[

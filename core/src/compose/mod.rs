@@ -11,6 +11,7 @@ mod trig;
 
 pub(crate) use composition::{Composition, Location, Slot, Step, packed_like, packed_strides};
 pub(crate) use sum::SumOfProducts;
+pub(crate) use trig::has_irrational_points;
 
 use crate::Result;
 use crate::problem::{Kind, Problem};

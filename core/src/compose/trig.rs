@@ -75,7 +75,8 @@ fn pad_and_crop(problem: &Problem) -> Result<Composition> {
 /// Transforms the innermost axis into the output, and the others where they then lie.
 fn axis_by_axis(problem: &Problem) -> Result<Composition> {
     let mut steps = Composition::new(problem.precision());
-    let mut dims: Vec<_> = problem.dims().copied().collect();
+    let (axes, gain) = without_irrational_points(problem);
+    let mut dims: Vec<_> = problem.batch().iter().copied().chain(axes).collect();
     let (mut from, mut placement) = (Location::INPUT, problem.placement());
     for index in (problem.batch().len()..dims.len()).rev() {
         let mut batch = dims.clone();
@@ -85,7 +86,28 @@ fn axis_by_axis(problem: &Problem) -> Result<Composition> {
         dims.iter_mut().for_each(|dim| dim.input = dim.output);
         (from, placement) = (Location::OUTPUT, Placement::InPlace);
     }
+    if gain != 1.0 {
+        steps.map(Op::Scale, Domain::Real, dims, [Location::OUTPUT; 2])?.alpha(gain);
+    }
     Ok(steps)
+}
+
+/// Type IV multiplies an axis of one point by √2. The bound grows only with the points, so it has
+/// no room to round that for each of several such axes.
+pub(crate) fn has_irrational_points(problem: &Problem) -> bool {
+    matches!(problem.kind(), Kind::Dct(TrigType::IV) | Kind::Dst(TrigType::IV))
+        && problem.axes().iter().filter(|dim| dim.len == 1).count() > 1
+}
+
+/// At least one of the axes, and the one factor that stands for the rest.
+fn without_irrational_points(problem: &Problem) -> (Vec<Dim>, f64) {
+    let mut axes = problem.axes().to_vec();
+    if has_irrational_points(problem) {
+        axes.retain(|dim| dim.len > 1);
+        axes.resize(axes.len().max(1), Dim::new(1, 1, 1));
+    }
+    let octaves = (problem.axes().len() - axes.len()) as f64 / 2.0;
+    (axes, if problem.scaling() == Scaling::Full { -octaves } else { octaves }.exp2())
 }
 
 /// The rows of an array along the one axis.

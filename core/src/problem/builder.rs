@@ -281,7 +281,8 @@ impl Problem {
             Reverse((output.unsigned_abs(), input.unsigned_abs(), dim.len))
         };
         let halved = if self.kind.halves() { self.axes.pop() } else { None };
-        if !matches!(self.kind, Kind::Dct(_) | Kind::Dst(_)) {
+        // Along one point a transform is the identity, but for an unnormalised cosine or sine.
+        if !matches!(self.kind, Kind::Dct(_) | Kind::Dst(_)) || self.scaling == Scaling::Ortho {
             self.axes.retain(|dim| dim.len > 1);
         }
         self.axes.sort_by_key(order);

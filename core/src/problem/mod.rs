@@ -29,8 +29,8 @@ pub const MAX_RANK: usize = 32;
 ///
 /// Canonical form drops dimensions of length 1, sorts both lists by falling output stride, and
 /// merges batch dimensions that are contiguous in every operand. The halved axis of a real
-/// transform stays last among the axes, cosine and sine transforms keep all of theirs, and every
-/// transform keeps at least one.
+/// transform stays last among the axes, cosine and sine transforms keep all of theirs unless they
+/// are orthonormal, and every transform keeps at least one.
 ///
 /// A problem prints to and parses from one short string,
 /// `KIND:PRECISION:BATCH:AXES[:FLAG...]`, where a dimension is `length/input stride/output

@@ -36,6 +36,11 @@ impl<B: FftBackend> Node<B> {
         if problem.is_empty() {
             return Ok(Self::Empty);
         }
+        if compose::has_irrational_points(problem)
+            && let Some(steps) = compose::simplify(problem)?
+        {
+            return Self::composed(device, steps, options);
+        }
         match device.plan(problem, options) {
             Err(declined @ Error::Unsupported(_)) if !problem.is_basic() => {
                 Self::composed(device, compose::simplify(problem)?.ok_or(declined)?, options)
