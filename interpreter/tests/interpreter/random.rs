@@ -208,7 +208,7 @@ impl fmt::Display for Trial {
         let Self { seed, problem, device, change, is_misaligned } = self;
         writeln!(
             f,
-            "CROSSFFT_SEED={seed} CROSSFFT_PROBLEMS=1 cargo test -p crossfft-interpreter random"
+            "CROSSFFT_SEED={seed} CROSSFFT_PROBLEMS=1 cargo test -p crossfft-interpreter random_problems"
         )?;
         write!(f, "{problem} on {device}, label changed by {change:?}, misaligned: {is_misaligned}")
     }
