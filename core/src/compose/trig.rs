@@ -13,7 +13,7 @@
 //! A DST of type II or IV is the DCT of the signal with its odd samples negated, read backward.
 //! Every rule reads all of its input before it writes any output, so each works in place.
 
-use std::f64::consts::{FRAC_1_SQRT_2, PI, SQRT_2};
+use std::f64::consts::{PI, SQRT_2};
 use std::iter::zip;
 
 use super::composition::{Composition, Location, Step, packed_like};
@@ -154,13 +154,15 @@ impl Rule<'_> {
 
     fn cosine_1(&mut self, x: &Line, y: &Line) -> Result<()> {
         let (n, scale, ortho) = (self.n, self.problem.scale(), self.is_ortho());
-        let weight = move |j, end| if ortho && (j == 0 || j == n - 1) { end } else { 1.0 };
+        let weight = move |j, end, inner| if ortho && (j == 0 || j == n - 1) { end } else { inner };
         let extended = self.scratch(2 * (n - 1), Domain::Real);
-        let weights = self.steps.real_table(n, |j| weight(j, SQRT_2))?;
+        let weights = self.steps.real_table(n, |j| weight(j, SQRT_2, 1.0))?;
         self.weigh(x, &extended, n, weights)?;
         self.scale(&x.from(n - 2, -1), &extended.from(n, 1), n - 2, 1.0)?;
         let spectrum = self.fourier(Kind::RealForward, &extended, 2 * (n - 1))?;
-        let weights = self.steps.real_table(n, |k| scale * weight(k, FRAC_1_SQRT_2))?;
+        // This is the scale over √2. As a product of two roots its error would add up over the axes.
+        let end = (0.25 / (n - 1) as f64).sqrt();
+        let weights = self.steps.real_table(n, |k| weight(k, end, scale))?;
         self.weigh(&spectrum, y, n, weights)
     }
 
@@ -185,9 +187,9 @@ impl Rule<'_> {
         self.scale(&x.from(0, 2), &v, n.div_ceil(2), 1.0)?;
         self.scale(&x.from(1, 2), &v.from(n - 1, -1), n / 2, odd_sign)?;
         let spectrum = self.fourier(Kind::RealForward, &v, n)?;
-        let first = if self.is_ortho() { FRAC_1_SQRT_2 } else { 1.0 };
         let scale = 2.0 * self.problem.scale();
-        let twiddle = |k| omega(k, 2 * n) * (scale * if k == 0 { first } else { 1.0 });
+        let first = if self.is_ortho() { (n as f64).recip().sqrt() } else { scale };
+        let twiddle = |k| omega(k, 2 * n) * if k == 0 { first } else { scale };
         let twiddles = self.steps.complex_table(n / 2 + 1, twiddle)?;
         self.rotate(&spectrum, y, n / 2 + 1, twiddles, false)?;
         let rest = twiddles.moved(1, Domain::Complex);

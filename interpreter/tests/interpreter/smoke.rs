@@ -28,3 +28,15 @@ fn padded_cropped_and_cosine_problems_pass() {
         assert_eq!(case.run().outcome, Outcome::Passed, "{}", case.name());
     }
 }
+
+/// An error that every axis repeats grows faster than the bound does.
+#[test]
+fn orthonormal_cosines_of_many_short_axes_are_within_the_bound() {
+    let suite = Suite::new(&Interpreter::new(Limits::h100(Dialect::Cuda)));
+    for kind in ["dct1", "dct2", "dct3", "dct4"] {
+        for shape in ["75x[2]x[2]x[2]", "9x[2]x[2]x[2]x[2]x[2]x[2]"] {
+            let case = suite.replay(&format!("{kind}:f64:{shape}:ortho")).unwrap();
+            assert_eq!(case.run().outcome, Outcome::Passed);
+        }
+    }
+}
