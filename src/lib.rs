@@ -30,6 +30,7 @@
 //! | `opencl` | OpenCL devices, also loaded at run time |
 //! | `vkfft` | VkFFT as OpenCL's vendor engine; the build needs its header |
 //! | `ndarray` | Transforms of `ndarray` views |
+//! | `rayon` | A CPU device on your own rayon pool |
 //! | `mpi` | Transforms across MPI ranks; the build needs an MPI library and libclang |
 //!
 //! [`Complex`] is the type of `num-complex` 0.4, which rustfft and `ndarray` use too.
@@ -46,9 +47,6 @@ pub use crossfft_core::*;
 pub use crossfft_cpu as cpu;
 #[cfg(feature = "cuda")]
 pub use crossfft_cuda as cuda;
-#[cfg(any(feature = "cuda", feature = "opencl"))]
-#[doc(inline)]
-pub use crossfft_kernels::tuning;
 #[cfg(feature = "opencl")]
 pub use crossfft_opencl as opencl;
 pub use device::{Backend, Device, Listing};

@@ -1,4 +1,4 @@
-//! Measuring, and the life of its winners, on `opencl:0`. The store belongs to the whole process,
+//! Measuring, and the life of its winners, on the CPU and on `opencl:0`. The store belongs to the whole process,
 //! so this is a binary of its own, with a cache folder of its own.
 
 use std::path::Path;
@@ -14,12 +14,17 @@ fn main() -> ExitCode {
     unsafe { env::set_var("CROSSFFT_CACHE_DIR", &folder) };
     let required = env::var("CROSSFFT_REQUIRE").is_ok_and(|names| names.contains("opencl"));
     let file = folder.join("exported.txt");
-    let trial = Trial::test("winners_are_kept_and_carried", move || winners(&file));
-    let trial = trial.with_ignored_flag(!required && Device::open("opencl").is_err());
+    let [cpu, opencl] = ["cpu", "opencl"].map(|device| {
+        let file = file.clone();
+        Trial::test(format!("winners_are_kept_and_carried/{device}"), move || {
+            winners(device, &file)
+        })
+    });
+    let opencl = opencl.with_ignored_flag(!required && Device::open("opencl").is_err());
     let file = folder.join("first-release.txt");
     let stored = Trial::test("the_first_releases_file_opens_whole", move || first_release(&file));
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
-    let conclusion = libtest_mimic::run(&arguments, vec![stored, trial]);
+    let conclusion = libtest_mimic::run(&arguments, vec![stored, cpu, opencl]);
     let _ = fs::remove_dir_all(folder);
     conclusion.exit_code()
 }
@@ -33,8 +38,8 @@ fn first_release(exported: &Path) -> Result<(), Failed> {
     Ok(tuning::forget()?)
 }
 
-fn winners(file: &Path) -> Result<(), Failed> {
-    let device = Device::open("opencl")?;
+fn winners(device: &str, file: &Path) -> Result<(), Failed> {
+    let device = Device::open(device)?;
     // The label that a plan says it was chosen by, once the plan has transformed a constant.
     let label = |effort| -> Result<Option<String>, Failed> {
         let fft = Fft::real([4, 48]).axes([1]).signal_strides([-48, 1]).effort(effort);
@@ -68,5 +73,5 @@ fn winners(file: &Path) -> Result<(), Failed> {
     assert_eq!(label(Effort::Estimate)?, Some(winner));
     tuning::export(file)?;
     assert!(fs::read_to_string(file)?.contains("from-a-later-release"));
-    Ok(())
+    Ok(tuning::forget()?)
 }

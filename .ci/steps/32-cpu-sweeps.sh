@@ -2,4 +2,4 @@
 need_packages build-essential
 
 CROSSFFT_TIER=sweeps cargo test --locked --quiet --test conformance -- cpu/
-CROSSFFT_TIER=standard cargo test --locked --quiet --test cpu
+CROSSFFT_TIER=standard cargo test --locked --quiet --features rayon --test cpu

@@ -52,7 +52,11 @@ impl Cpu {
             let message = format!("the CPU takes 1 to {MAX_THREADS} threads, not {threads}");
             return Err(Error::Invalid(message));
         }
-        Ok(Self { threads: Arc::new(Threads::new(threads)), set: InstructionSet::fastest() })
+        Ok(Self::on(Threads::new(threads)))
+    }
+
+    pub(crate) fn on(threads: Threads) -> Self {
+        Self { threads: Arc::new(threads), set: InstructionSet::fastest() }
     }
 
     /// The same handle with its own kernels on another instruction set than the fastest.

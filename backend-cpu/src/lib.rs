@@ -11,7 +11,7 @@
 //! | `vendor` | all of [`Engine::Vendor`](crossfft_core::Engine), on rustfft | |
 //!
 //! The inner loops are a crate of their own, written once and compiled for each [`InstructionSet`].
-//! A cost model chooses, so a problem always gets the same plan on one machine.
+//! A cost model chooses, unless [`Effort::Measure`](crossfft_core::Effort) has timed the candidates.
 //!
 //! ```
 //! use crossfft_core::FftBackend;
@@ -30,7 +30,9 @@ mod device;
 mod host;
 #[doc(hidden)]
 pub mod internals;
+pub mod interop;
 mod isa;
+mod measure;
 mod memory;
 mod node;
 mod operands;

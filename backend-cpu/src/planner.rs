@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crossfft_core::Result;
 use crossfft_core::backend::PlanOptions;
 use crossfft_core::problem::{Kind, Problem};
+use crossfft_core::{Effort, Engine, Error, Result};
 
 use crate::isa::InstructionSet;
+use crate::measure::Contest;
 use crate::memory::check_fits;
 use crate::plan::CpuPlan;
 use crate::recipe::Recipe;
@@ -23,9 +24,24 @@ pub(crate) fn plan(
     if let Kind::Pointwise(formula) = problem.kind() {
         return CpuPlan::pointwise(problem, formula, options.engine, threads);
     }
-    let target = Target::new(set, problem.precision());
-    let recipe = Recipe::choose(&target, schedule(problem, threads.count())?, options.engine)?;
-    CpuPlan::of_recipe(problem, &recipe, threads, "")
+    let (engine, target) = (options.engine, Target::new(set, problem.precision()));
+    let (contest, schedule) =
+        (Contest { problem, engine, target, threads }, schedule(problem, threads.count())?);
+    let as_measured = |winner: Recipe| {
+        CpuPlan::of_recipe(problem, &winner, threads, &format!("measured to be fastest: {winner}"))
+    };
+    if let Some(winner) = contest.stored_winner(&schedule) {
+        return as_measured(winner);
+    }
+    let estimated = Recipe::choose(&target, schedule, engine)?;
+    if options.effort == Effort::Measure && engine != Engine::Vendor {
+        match contest.measure(&estimated) {
+            // The estimate needs no arrays of its own.
+            Err(Error::OutOfMemory { .. }) => {}
+            winner => return as_measured(winner?),
+        }
+    }
+    CpuPlan::of_recipe(problem, &estimated, threads, "")
 }
 
 /// The passes of a transform whose lines memory can hold.

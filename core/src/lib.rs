@@ -38,6 +38,7 @@ mod shared;
 mod split;
 mod staging;
 mod stft;
+pub mod tuning;
 mod workspace;
 
 pub use array::{Input, Output};

@@ -8,7 +8,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
-use std::{env, io, process};
+use std::{io, process};
+
+pub use crossfft_core::tuning::folder;
 
 const MAGIC: &[u8] = b"crossfft kernel 1\n";
 const ENTRY: &str = "crossfft-kernel";
@@ -28,23 +30,6 @@ pub fn store(key_parts: &[&str], bytes: &[u8]) {
     if let Some(folder) = folder() {
         let _ = Cache { folder, max_bytes: MAX_BYTES }.store(key_parts, bytes);
     }
-}
-
-/// `CROSSFFT_CACHE_DIR`, or else `crossfft` in the user's cache folder. It may not exist yet.
-/// An empty `CROSSFFT_CACHE_DIR` turns the cache off.
-pub fn folder() -> Option<PathBuf> {
-    if let Some(folder) = env::var_os("CROSSFFT_CACHE_DIR") {
-        return (!folder.is_empty()).then(|| folder.into());
-    }
-    let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = if cfg!(windows) {
-        absolute("LOCALAPPDATA")?
-    } else if cfg!(target_os = "macos") {
-        absolute("HOME")?.join("Library/Caches")
-    } else {
-        absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?
-    };
-    Some(base.join("crossfft"))
 }
 
 struct Cache {
@@ -147,7 +132,8 @@ mod tests {
 
     impl Scratch {
         fn new(name: &str, max_bytes: u64) -> Self {
-            let folder = env::temp_dir().join(format!("crossfft-cache-{name}-{}", process::id()));
+            let folder =
+                std::env::temp_dir().join(format!("crossfft-cache-{name}-{}", process::id()));
             Self(Cache { folder, max_bytes })
         }
     }

@@ -11,9 +11,9 @@ mod print;
 mod recipe;
 pub mod runtime;
 pub mod tree;
-pub mod tuning;
 pub mod vendor;
 
 pub use generator::{candidate, candidates, fit, labels, recipe, unaligned_recipe};
 pub use limits::{CarveOut, Dialect, Limits};
 pub use recipe::{Arg, Kernel, Launch, Recipe, Slot};
+pub use crossfft_core::tuning;

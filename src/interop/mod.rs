@@ -10,6 +10,9 @@ pub mod mpi_0_8;
 pub mod ndarray_0_17;
 
 use crossfft_core::{Element, Error, Result};
+#[cfg(feature = "rayon")]
+#[doc(inline)]
+pub use crossfft_cpu::interop::rayon_1;
 
 use crate::device::erased::{Held, own_view};
 use crate::{Backend, Device, View, ViewMut};

@@ -84,3 +84,9 @@ fn two_callers_share_the_helper_or_work_alone() {
         other.join().unwrap();
     });
 }
+
+#[test]
+fn a_borrowed_thread_may_come_late() {
+    let borrow = || std::sync::Arc::new(|body| drop(loom::thread::spawn(body)));
+    model(3, move || run(&Pool::borrowing(2, borrow()), 2, 2, 2));
+}

@@ -13,19 +13,26 @@ use crossfft_core::per_process::PerProcess;
 use crossfft_cpu_simd::bounds;
 
 use self::float_mode::FloatMode;
-use self::pool::{Pool, Work};
+use self::pool::{Borrow, Pool, Work};
 
 /// The threads of a device. They start when they are first needed, and again in a child of `fork`.
 pub(crate) struct Threads {
     /// How many were asked for. Plans are made for this many, however many start, so that their
     /// results never depend on that.
     count: usize,
+    /// Hands a task to the threads of another pool, which then stand in for our own.
+    borrow: Option<Borrow>,
     pool: PerProcess<Pool>,
 }
 
 impl Threads {
     pub fn new(count: usize) -> Self {
-        Self { count, pool: PerProcess::new() }
+        Self { count, borrow: None, pool: PerProcess::new() }
+    }
+
+    #[cfg(any(test, feature = "rayon"))]
+    pub fn borrowed(count: usize, borrow: Borrow) -> Self {
+        Self { count, borrow: Some(borrow), pool: PerProcess::new() }
     }
 
     pub fn count(&self) -> usize {
@@ -33,7 +40,10 @@ impl Threads {
     }
 
     pub fn team(&self) -> Team<'_> {
-        Team(self.pool.get_or_init(|| Pool::start(self.count, spawn::helper)))
+        Team(self.pool.get_or_init(|| match &self.borrow {
+            Some(borrow) => Pool::borrowing(self.count, borrow.clone()),
+            None => Pool::start(self.count, spawn::helper),
+        }))
     }
 }
 

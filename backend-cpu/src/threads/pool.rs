@@ -26,6 +26,12 @@ const TAKEN: u8 = 2;
 /// `work(worker, units)`.
 pub(crate) type Work<'a> = dyn Fn(usize, Range<usize>) + Sync + 'a;
 
+/// What a helping thread runs.
+pub(crate) type Body = Box<dyn FnOnce() + Send>;
+
+/// Has a thread of another pool run something, sooner or later.
+pub(crate) type Borrow = std::sync::Arc<dyn Fn(Body) + Send + Sync>;
+
 /// A worker's part of the shared state, on cache lines of its own. Worker 0 is the caller.
 #[derive(Default)]
 #[repr(align(128))]
@@ -33,7 +39,10 @@ struct Seat {
     state: AtomicU8,
     /// How many of the worker's own units have been claimed, by it or by others.
     claimed: AtomicUsize,
+    /// The seat's own thread, if it has one.
     thread: OnceLock<Thread>,
+    /// Whether a borrowed one is on its way, so that a busy pool is not asked again and again.
+    is_awaited: AtomicBool,
 }
 
 #[derive(Clone, Copy)]
@@ -61,28 +70,25 @@ pub(super) struct Pool {
     shared: Arc<Shared>,
     /// The caller, and the helpers that started.
     threads: usize,
+    borrow: Option<Borrow>,
 }
 
 impl Pool {
+    /// A pool that starts no threads, and has `borrow` send one to each seat that it has an offer for.
+    pub fn borrowing(threads: usize, borrow: Borrow) -> Self {
+        Self { shared: Shared::new(threads), threads, borrow: Some(borrow) }
+    }
+
     /// Starts all but one of `threads` by `spawn(worker, body)`, or as many as that will start.
-    pub fn start(
-        threads: usize,
-        spawn: impl Fn(usize, Box<dyn FnOnce() + Send>) -> Option<Thread>,
-    ) -> Self {
-        let shared = Arc::new(Shared {
-            seats: (0..threads).map(|_| Seat::default()).collect(),
-            busy: AtomicBool::new(false),
-            job: UnsafeCell::new(None),
-            panicked: AtomicBool::new(false),
-            closed: AtomicBool::new(false),
-        });
+    pub fn start(threads: usize, spawn: impl Fn(usize, Body) -> Option<Thread>) -> Self {
+        let shared = Shared::new(threads);
         let starts = |&worker: &usize| {
             let own = shared.clone();
             let helper = spawn(worker, Box::new(move || own.help(worker)));
             helper.is_some_and(|helper| shared.seats[worker].thread.set(helper).is_ok())
         };
         let threads = 1 + (1..threads).take_while(starts).count();
-        Self { shared, threads }
+        Self { shared, threads, borrow: None }
     }
 
     /// Calls `work` on ranges that cover `0..units` once. No two calls with the same worker, which
@@ -102,8 +108,21 @@ impl Pool {
         seats.iter().for_each(|seat| seat.claimed.store(0, Relaxed));
         // In this order, whoever is woken by another helper has its offer already.
         seats[1..].iter().rev().for_each(|seat| seat.state.store(OFFERED, Release));
+        if let Some(borrow) = &self.borrow {
+            (1..job.workers).for_each(|worker| self.send_for(worker, borrow));
+        }
         shared.work(0, job);
         drop(offers);
+    }
+
+    fn send_for(&self, worker: usize, borrow: &Borrow) {
+        if !self.shared.seats[worker].is_awaited.swap(true, Relaxed) {
+            let shared = self.shared.clone();
+            borrow(Box::new(move || {
+                shared.seats[worker].is_awaited.store(false, Relaxed);
+                shared.take_offer(worker);
+            }));
+        }
     }
 }
 
@@ -129,25 +148,43 @@ impl Drop for Offers<'_> {
 }
 
 impl Shared {
+    fn new(threads: usize) -> Arc<Self> {
+        Arc::new(Self {
+            seats: (0..threads).map(|_| Seat::default()).collect(),
+            busy: AtomicBool::new(false),
+            job: UnsafeCell::new(None),
+            panicked: AtomicBool::new(false),
+            closed: AtomicBool::new(false),
+        })
+    }
+
+    /// Does a share of the job, if this seat's offer is still open.
+    fn take_offer(&self, worker: usize) -> bool {
+        let state = &self.seats[worker].state;
+        if state.compare_exchange(OFFERED, TAKEN, Acquire, Relaxed).is_err() {
+            return false;
+        }
+        // SAFETY: the job is set, and stays valid, while this seat is taken.
+        let job = self.job.with(|job| unsafe { *job });
+        if catch_unwind(AssertUnwindSafe(|| job.map(|job| self.work(worker, job)))).is_err() {
+            self.panicked.store(true, Relaxed);
+        }
+        state.store(IDLE, Release);
+        true
+    }
+
+    /// The life of one of the pool's own threads.
     fn help(&self, worker: usize) {
         let (state, mut lingering) = (&self.seats[worker].state, Lingering::start());
         while !self.closed.load(Relaxed) {
-            let offered = soon(|| state.load(Relaxed) == OFFERED);
-            if offered && state.compare_exchange(OFFERED, TAKEN, Acquire, Relaxed).is_ok() {
-                // SAFETY: the job is set, and stays valid, while this seat is taken.
-                let job = self.job.with(|job| unsafe { *job });
-                let work = AssertUnwindSafe(|| job.map(|job| self.work(worker, job)));
-                if catch_unwind(work).is_err() {
-                    self.panicked.store(true, Relaxed);
-                }
-                state.store(IDLE, Release);
+            if soon(|| state.load(Relaxed) == OFFERED) && self.take_offer(worker) {
+                lingering = Lingering::start();
             } else if !lingering.is_over() {
                 yield_now();
-                continue;
             } else {
                 park();
+                lingering = Lingering::start();
             }
-            lingering = Lingering::start();
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::mpsc;
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use super::pool::Body;
 use crate::host;
 
 /// The address space that has to be free for a helper to start. Its stack and its allocator's arena
@@ -16,7 +17,7 @@ const ROOM_BYTES: usize = 256 << 20;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Runs `body` on a new thread. It returns once that thread has all the memory that it needs.
-pub(super) fn helper(worker: usize, body: Box<dyn FnOnce() + Send>) -> Option<Thread> {
+pub(super) fn helper(worker: usize, body: Body) -> Option<Thread> {
     if !host::has_address_space(ROOM_BYTES) {
         return None;
     }

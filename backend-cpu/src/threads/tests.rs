@@ -5,8 +5,8 @@ use std::sync::{Barrier, Mutex};
 use std::thread;
 
 use super::pool::Pool;
-use super::spawn;
 use super::sync::LINGER;
+use super::{Threads, spawn};
 
 /// Shares `units` between `workers`, and returns the workers that did any.
 fn share_all(pool: &Pool, workers: usize, units: usize) -> Vec<usize> {
@@ -39,6 +39,20 @@ fn the_threads_that_start_do_all_the_work() {
             );
         assert!(share_all(&pool, 8, 100).iter().all(|&worker| worker <= started));
     }
+}
+
+#[test]
+fn borrowed_threads_help() {
+    let threads = Threads::borrowed(3, std::sync::Arc::new(|body| drop(thread::spawn(body))));
+    let (all, ids) = (Barrier::new(3), Mutex::new(Vec::new()));
+    threads.team().share(3, 3, &|_, _| {
+        ids.lock().unwrap().push(thread::current().id());
+        all.wait();
+    });
+    assert_eq!(
+        ids.into_inner().unwrap().iter().filter(|&&id| id != thread::current().id()).count(),
+        2
+    );
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod fenced;
 mod forced;
 mod paths;
 mod plans;
+#[cfg(feature = "rayon")]
+mod rayon_pool;
 
 use std::process::ExitCode;
 
@@ -21,6 +23,8 @@ use libtest_mimic::{Arguments, Completion, Trial};
 fn main() -> ExitCode {
     use InstructionSet::{Avx2, Avx512, Neon, Scalar};
     let mut trials = plans::trials();
+    #[cfg(feature = "rayon")]
+    trials.push(rayon_pool::trial());
     for set in [Scalar, Neon, Avx2, Avx512] {
         // An odd count of threads splits nothing evenly.
         match Cpu::with_threads(3).and_then(|cpu| cpu.with_instruction_set(set)) {

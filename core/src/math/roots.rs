@@ -4,31 +4,70 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_4};
 
 use num_complex::Complex64;
 
-/// What `FRAC_PI_4` lacks of π/4.
-const FRAC_PI_4_REST: f64 = 3.061_616_997_868_383e-17;
+/// The equal arcs that the first octant is cut into.
+const ARCS: usize = 32;
+
+/// The sine and the cosine at the ends of the arcs, each as an `f64` and what that lacks. They come
+/// from their series in fixed point.
+static ANCHORS: [[[f64; 2]; 2]; ARCS + 1] = {
+    const ONE: i128 = 1 << 61;
+    const PI: i128 = 0x6487_ed51_10b4_611a;
+    const fn split(fixed: i128) -> [f64; 2] {
+        [fixed as f64 / ONE as f64, (fixed - fixed as f64 as i128) as f64 / ONE as f64]
+    }
+    let (mut anchors, mut arc) = ([[[0.0; 2]; 2]; ARCS + 1], 0);
+    while arc <= ARCS {
+        let angle = PI * arc as i128 / (4 * ARCS as i128);
+        let (mut term, mut sums, mut power) = (ONE, [0; 4], 0);
+        while term != 0 {
+            sums[power % 4] += term;
+            power += 1;
+            term = term * angle / ONE / power as i128;
+        }
+        anchors[arc] = [split(sums[1] - sums[3]), split(sums[0] - sums[2])];
+        arc += 1;
+    }
+    anchors
+};
 
 /// `exp(-2πi·k/n)`. Symmetry brings the angle into the first octant in integers, so the error does
 /// not grow with `k` or `n`, and roots that mirror each other have parts of exactly equal size.
 pub fn root_of_unity(k: usize, n: usize) -> Complex64 {
     let (eighths, n) = (8 * (k % n) as u64, n as u64);
-    let (octant, rest) = (eighths / n, eighths % n);
+    in_octant(eighths / n, eighths % n, n)
+}
+
+/// The root that lies `rest / n` of the way through an octant.
+#[inline]
+fn in_octant(octant: u64, rest: u64, n: u64) -> Complex64 {
     let from_axis = if octant % 2 == 0 { rest } else { n - rest };
     let (sin, cos) = if from_axis == n {
         (FRAC_1_SQRT_2, FRAC_1_SQRT_2)
     } else {
-        sin_cos_of_octant(from_axis as f64 / n as f64)
+        sin_cos_of_octant(from_axis, n)
     };
     let (re, im) = if matches!(octant, 1 | 2 | 5 | 6) { (sin, cos) } else { (cos, sin) };
     let (is_left, is_below) = ((2..6).contains(&octant), octant < 4);
     Complex64::new(if is_left { -re } else { re }, if is_below { -im } else { im })
 }
 
-/// The sine and cosine of `part·π/4`, corrected for the rounding of that angle.
-fn sin_cos_of_octant(part: f64) -> (f64, f64) {
-    let angle = part * FRAC_PI_4;
-    let lost = part.mul_add(FRAC_PI_4, -angle) + part * FRAC_PI_4_REST;
-    let (sin, cos) = angle.sin_cos();
-    (sin + lost * cos, cos - lost * sin)
+/// The sine and cosine of `part / whole` of π/4: those of the nearest anchor, turned by the rest of
+/// the angle. That is so small that four terms of each series do, and their errors hardly count.
+#[inline]
+fn sin_cos_of_octant(part: u64, whole: u64) -> (f64, f64) {
+    let (arcs, per_whole) = ((part * ARCS as u64) as i64, 1.0 / whole as i64 as f64);
+    let nearest = (arcs as f64 * per_whole + 0.5) as i32;
+    let rest =
+        (arcs - i64::from(nearest) * whole as i64) as f64 * (per_whole * (FRAC_PI_4 / ARCS as f64));
+    let square = rest * rest;
+    let sin_rest =
+        rest - rest * square * (1.0 / 6.0 - square * (1.0 / 120.0 - square * (1.0 / 5040.0)));
+    let one_less_cos_rest = square * (0.5 - square * (1.0 / 24.0 - square * (1.0 / 720.0)));
+    let [[sin, sin_lack], [cos, cos_lack]] = ANCHORS[nearest as usize];
+    (
+        sin + (sin_lack + cos * sin_rest - sin * one_less_cos_rest),
+        cos + (cos_lack - sin * sin_rest - cos * one_less_cos_rest),
+    )
 }
 
 /// All the roots of one order, at a product each: a coarse root `c` and a fine one `1 + δ` give
@@ -43,9 +82,18 @@ pub struct Roots {
 impl Roots {
     /// The powers of `exp(-2πi/n)`, or of its conjugate.
     pub fn new(n: usize, inverse: bool) -> Self {
-        let shift = (n.ilog2() / 2).min(n.ilog2().saturating_sub(8));
+        let shift = (n.ilog2() / 2).min(n.ilog2().saturating_sub(7));
         let orient = |z: Complex64| if inverse { z.conj() } else { z };
-        let coarse = (0..=(n - 1) >> shift).map(|k| root_of_unity(k << shift, n));
+        // Stepping through the octants spares a division for each root.
+        let (mut octant, mut rest) = (0, 0);
+        let coarse = (0..((n - 1) >> shift) + 1).map(|_| {
+            let root = in_octant(octant, rest, n as u64);
+            rest += 8 << shift;
+            while rest >= n as u64 {
+                (octant, rest) = (octant + 1, rest - n as u64);
+            }
+            root
+        });
         // cos θ - 1 = -2·sin²(θ/2), which does not cancel.
         let delta =
             |k| Complex64::new(-2.0 * root_of_unity(k, 2 * n).im.powi(2), root_of_unity(k, n).im);
@@ -70,6 +118,12 @@ mod tests {
         for k in 0..37 {
             let expected = Complex64::cis(-std::f64::consts::TAU * k as f64 / 37.0);
             assert!((root_of_unity(k, 37) - expected).norm() < 1e-15, "{k}");
+        }
+        assert_eq!([root_of_unity(1, 6).re, root_of_unity(1, 12).im], [0.5, -0.5]);
+        for k in 0..128 {
+            // These angles are off by less than half an epsilon, and the library's sines by another half.
+            let expected = Complex64::cis(-std::f64::consts::TAU * k as f64 / 1024.0);
+            assert!((root_of_unity(k, 1024) - expected).norm() < f64::EPSILON, "{k}");
         }
         assert_eq!(root_of_unity(1 << 30 | 1, 4), Complex64::new(0.0, -1.0));
         assert_eq!(root_of_unity(1, 8).re, -root_of_unity(1, 8).im);

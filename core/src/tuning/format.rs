@@ -13,9 +13,10 @@ pub(super) const VERSION: &str = "1";
 
 /// The device's model, the engine asked for, and the problem.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key([String; 3]);
+pub struct Key([String; 3]);
 
 impl Key {
+    /// The key of these three, with any control characters made spaces.
     pub fn new(device: &str, engine: &str, problem: &str) -> Self {
         Self(
             [device, engine, problem]
@@ -31,6 +32,10 @@ pub(super) struct Winners(BTreeMap<Key, Vec<String>>);
 impl Winners {
     pub fn len(&self) -> usize {
         self.0.values().map(Vec::len).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn labels(&self, key: &Key) -> &[String] {
@@ -125,7 +130,7 @@ mod tests {
         let Winners(winners) = VERSION_1.parse().unwrap();
         let texts = winners.keys().map(|Key([.., problem])| problem);
         for text in texts.filter(|text| !text.starts_with("some-later-kind")) {
-            assert_eq!(text.parse::<crossfft_core::problem::Problem>().unwrap().to_string(), *text);
+            assert_eq!(text.parse::<crate::problem::Problem>().unwrap().to_string(), *text);
         }
     }
 

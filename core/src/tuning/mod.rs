@@ -1,26 +1,31 @@
-//! The winners that [`Effort::Measure`](crossfft_core::Effort::Measure) has found on GPUs.
+//! The winners that [`Effort::Measure`](crate::Effort::Measure) has found.
 //!
 //! Each is kept under the device's model, the engine asked for and the problem, in `tuning-1.txt`
 //! in the kernel cache's folder. Every later plan for that problem uses it, at any effort. A process
 //! reads the file when it first plans, and again whenever it adds to it. If the folder is turned
 //! off or cannot be written, winners last as long as the process.
 
+mod folder;
 mod format;
 mod store;
 
 use std::fs;
 use std::path::Path;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crossfft_core::{Error, Result};
-pub(crate) use format::Key;
-use format::Winners;
-use store::Store;
+#[doc(hidden)]
+pub use self::folder::folder;
+#[doc(hidden)]
+pub use self::format::Key;
+use self::format::Winners;
+use self::store::Store;
+use crate::per_process::PerProcess;
+use crate::{Error, Result};
 
 fn store() -> MutexGuard<'static, Store> {
-    static STORE: LazyLock<Mutex<Store>> =
-        LazyLock::new(|| Mutex::new(Store::open(crate::cache::folder())));
-    STORE.lock().unwrap_or_else(PoisonError::into_inner)
+    static STORE: PerProcess<Mutex<Store>> = PerProcess::new();
+    let store = STORE.get_or_init(|| Mutex::new(Store::open(folder())));
+    store.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Writes every winner to a text file, which is replaced whole or not at all.
@@ -54,12 +59,15 @@ pub fn forget() -> Result<()> {
 }
 
 /// The labels stored under a key, the newest first. The key is made only if any are stored at all.
-pub(crate) fn labels(key: impl FnOnce() -> Key) -> Vec<String> {
+#[doc(hidden)]
+pub fn labels(key: impl FnOnce() -> Key) -> Vec<String> {
     let store = store();
-    if store.known().len() == 0 { Vec::new() } else { store.known().labels(&key()).to_vec() }
+    if store.known().is_empty() { Vec::new() } else { store.known().labels(&key()).to_vec() }
 }
 
-pub(crate) fn record(key: Key, label: String) {
+/// Stores a winner.
+#[doc(hidden)]
+pub fn record(key: Key, label: String) {
     let mut winners = Winners::default();
     winners.insert(key, label);
     store().add(&winners);
