@@ -2,6 +2,8 @@
 
 /// One candidate: how often it does what each weight is the time of, and how long it took.
 pub struct Timed {
+    /// Its problem and its label.
+    pub name: String,
     pub counts: Vec<f64>,
     pub nanoseconds: f64,
 }
@@ -96,25 +98,28 @@ pub fn fit(problems: &[Vec<Timed>], present: &[f64]) -> Vec<f64> {
     weights
 }
 
-/// How much slower the candidates that some weights choose are than the fastest.
-pub fn judge(problems: &[Vec<Timed>], weights: &[f64]) -> String {
-    let regret = |candidates: &Vec<Timed>| {
-        let chosen = candidates
-            .iter()
-            .min_by(|a, b| dot(&a.counts, weights).total_cmp(&dot(&b.counts, weights)));
-        chosen.map_or(1.0, |chosen| {
-            chosen.nanoseconds / least(candidates.iter().map(|timed| timed.nanoseconds))
-        })
+/// Prints how much slower the candidates that some weights choose are than the fastest, and the
+/// `shown` worst choices.
+pub fn judge(problems: &[Vec<Timed>], weights: &[f64], shown: usize) {
+    let choice = |candidates| {
+        let least_by = |time: &dyn Fn(&Timed) -> f64| {
+            <[Timed]>::iter(candidates).min_by(|a, b| time(a).total_cmp(&time(b)))
+        };
+        let (chosen, fastest) = (
+            least_by(&|timed| dot(&timed.counts, weights))?,
+            least_by(&|timed| timed.nanoseconds)?,
+        );
+        Some((chosen.nanoseconds / fastest.nanoseconds, chosen, fastest))
     };
-    let mut regrets: Vec<_> = problems.iter().map(regret).collect();
-    regrets.sort_by(f64::total_cmp);
-    let mean = (regrets.iter().map(|regret| regret.ln()).sum::<f64>() / regrets.len() as f64).exp();
-    let at = |percent: usize| {
-        regrets.get(regrets.len().saturating_sub(1) * percent / 100).unwrap_or(&1.0)
-    };
-    format!(
-        "their choice takes {mean:.3} of the fastest's time by mean, {:.2} at the 95th percentile, {:.2} at worst",
-        at(95),
-        at(100)
-    )
+    let mut choices: Vec<_> = problems.iter().map(Vec::as_slice).filter_map(choice).collect();
+    choices.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mean =
+        (choices.iter().map(|choice| choice.0.ln()).sum::<f64>() / choices.len() as f64).exp();
+    let rare = choices.get(choices.len() / 20).map_or(1.0, |choice| choice.0);
+    println!(
+        "their choice takes {mean:.3} of the fastest's time by mean, and {rare:.2} one time in 20"
+    );
+    for (ratio, chosen, fastest) in choices.iter().take(shown) {
+        println!("{ratio:.2}  {}\n      {}", chosen.name, fastest.name);
+    }
 }

@@ -9,7 +9,7 @@
 //!
 //! `time` adds to its file, so a long run can be made in parts. `solve` counts the work of each timed
 //! candidate afresh, so the times outlast changes to the model. Without a file to write, it only
-//! says how well the present weights do.
+//! says how well the present weights do, and where they do worst.
 
 mod drawn;
 mod least_squares;
@@ -32,6 +32,9 @@ const MOST_SLOWDOWN: f64 = 3.0;
 
 /// The most candidates of one problem that are timed.
 const MOST_CANDIDATES: usize = 24;
+
+/// The worst choices that `solve` prints.
+const WORST_SHOWN: usize = 30;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -111,7 +114,11 @@ fn read(path: &str) -> Result<Vec<Vec<Timed>>> {
         let mut timed = Vec::new();
         for [.., time, label] in lines {
             if let Some(candidate) = internals::labelled(&cpu, &problem, label) {
-                timed.push(Timed { counts: candidate.counts(), nanoseconds: time.parse()? });
+                timed.push(Timed {
+                    name: format!("{problem} {label}"),
+                    counts: candidate.counts(),
+                    nanoseconds: time.parse()?,
+                });
             }
         }
         problems.extend((!timed.is_empty()).then_some(timed));
@@ -121,14 +128,12 @@ fn read(path: &str) -> Result<Vec<Vec<Timed>>> {
 
 fn solve(times: &str, output: Option<&str>) -> Result<()> {
     let (problems, present) = (read(times)?, present_weights());
-    println!(
-        "{} problems. The present weights: {}",
-        problems.len(),
-        least_squares::judge(&problems, &present)
-    );
+    print!("{} problems. The present weights: ", problems.len());
+    least_squares::judge(&problems, &present, if output.is_none() { WORST_SHOWN } else { 0 });
     let Some(output) = output else { return Ok(()) };
     let fitted = least_squares::fit(&problems, &present);
-    println!("The fitted ones: {}", least_squares::judge(&problems, &fitted));
+    print!("The fitted ones: ");
+    least_squares::judge(&problems, &fitted, 0);
 
     let mut source = "//! Written by `examples/fit`.\n\n".to_owned();
     source += "// A time may happen to be near a mathematical constant.\n#![allow(clippy::approx_constant)]\n\n";

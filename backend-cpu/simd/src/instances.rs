@@ -33,11 +33,11 @@ macro_rules! instantiate {
             use crate::along::cooley_tukey::{self, LineStage};
             use crate::along::in_registers::{self, InRegisters};
             use crate::along::{Batch, direct, elementwise, makhoul, matrix, real};
-            use crate::butterfly::{Butterfly, Fixed};
+            use crate::butterfly::{Butterfly, Fixed, Identity};
             use crate::butterfly::any_odd::AnyOdd;
             use crate::kernels::MAX_FIXED_RADIX;
             use crate::vector::Vector;
-            use crate::{Kernels, MAX_ODD_RADIX, Radix, Table};
+            use crate::{Kernels, MAX_ODD_RADIX, Radix, Stream, Table};
 
             type V = $vector;
             type Address = *mut u8;
@@ -53,6 +53,7 @@ macro_rules! instantiate {
                         AnyOdd::new(arguments.radix, arguments.roots),
                         arguments.twiddles.is_some(),
                     );
+                    fn copy_stage[](arguments: &Stage) = stage::run::<V>(arguments, Identity(arguments.radix), false);
                     fn load_rows[](block: Block, lines: &Lines) = transfer::load_rows::<V>(block, lines);
                     fn store_rows[](block: Block, lines: &Lines) = transfer::store_rows::<V>(block, lines);
                     fn columns[const STORE: bool, const PLANES: bool](block: Block, lines: &Lines) =
@@ -81,26 +82,26 @@ macro_rules! instantiate {
 
                 entry_points! { $enable;
                     fn first[const R: usize](
-                        stage: &LineStage, line: Address, tiles: Address, stream: *const u8, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
                     ) where R = cooley_tukey::first::<V, MAX_TWIDDLED_RADIX>(
                         stage, Fixed::<R>, [line, tiles], stream, (lines, distance)
                     );
                     fn odd_first[](
-                        stage: &LineStage, line: Address, tiles: Address, stream: *const u8, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
                     ) = cooley_tukey::first::<V, MAX_ODD_RADIX>(
                         stage, AnyOdd::new(stage.radix, &stage.roots), [line, tiles], stream, (lines, distance)
                     );
                     fn middle[const R: usize](
-                        stage: &LineStage, _: Address, tiles: Address, stream: *const u8, lines: usize, _: isize
+                        stage: &LineStage, _: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, _: isize
                     ) where R = cooley_tukey::middle::<V>(stage, Fixed::<R>, tiles, stream, lines);
                     fn odd_middle[](
-                        stage: &LineStage, _: Address, tiles: Address, stream: *const u8, lines: usize, _: isize
+                        stage: &LineStage, _: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, _: isize
                     ) = cooley_tukey::middle::<V>(stage, AnyOdd::new(stage.radix, &stage.roots), tiles, stream, lines);
                     fn last[const R: usize](
-                        stage: &LineStage, line: Address, tiles: Address, stream: *const u8, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
                     ) where R = cooley_tukey::last::<V>(stage, Fixed::<R>, [line, tiles], stream, (lines, distance));
                     fn odd_last[](
-                        stage: &LineStage, line: Address, tiles: Address, stream: *const u8, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
                     ) = cooley_tukey::last::<V>(
                         stage, AnyOdd::new(stage.radix, &stage.roots), [line, tiles], stream, (lines, distance)
                     );
@@ -149,6 +150,7 @@ macro_rules! instantiate {
                     last: along::odd_last,
                     tiny_rows: None,
                 },
+                copy_stage: across::copy_stage,
                 load: [
                     across::load_rows,
                     across::columns::<false, false>,
@@ -169,7 +171,7 @@ macro_rules! instantiate {
                 split_pairs: across::split_pairs,
                 apply_factor: across::apply_factor,
                 column_matrix: across::column_matrix,
-                in_registers: in_registers![(4, 4), (4, 8), (8, 8), (8, 16)],
+                in_registers: in_registers![(4, 4), (4, 8), (8, 8), (8, 16), (16, 16)],
                 direct: along::direct,
                 row_matrix: along::row_matrix,
                 real_split: along::real_split,
@@ -194,7 +196,7 @@ macro_rules! radices {
         $(
             let radix = $radix;
             let is_small = radix <= MAX_TWIDDLED_RADIX;
-            let has_strips = V::LANES > 1 && V::STRIP <= radix && radix <= tiny_rows::MAX_POINTS;
+            let has_strips = V::STRIP <= radix && radix <= tiny_rows::MAX_POINTS;
             if radix <= V::MAX_RADIX {
                 radices[radix] = Some(Radix {
                     operations: Fixed::<$radix>::OPERATIONS,

@@ -59,6 +59,8 @@ pub struct Kernels {
     pub radices: [Option<Radix>; MAX_FIXED_RADIX + 1],
     /// For any odd radix up to [`MAX_ODD_RADIX`](crate::MAX_ODD_RADIX).
     pub any_odd: Radix,
+    /// A stage that only moves the points of each site, between two sides that are apart.
+    pub copy_stage: StageKernel,
 
     /// Fills a block, by [`Access`](crate::across::transfer::Access).
     pub load: [TransferKernel; 4],
@@ -83,7 +85,7 @@ pub struct Kernels {
     pub column_matrix: BatchKernel<ColumnMatrix>,
 
     /// The two radices of each length that has a kernel of its own.
-    pub in_registers: [Option<([usize; 2], BatchKernel<InRegisters>)>; 4],
+    pub in_registers: [Option<([usize; 2], BatchKernel<InRegisters>)>; 5],
     /// Transforms by direct summation.
     pub direct: BatchKernel<Direct>,
     /// Transforms by the product with a matrix.

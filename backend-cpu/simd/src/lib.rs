@@ -25,8 +25,10 @@ pub mod bounds;
 mod butterfly;
 pub mod instances;
 mod kernels;
+mod stream;
 mod vector;
 
 pub use aligned::{AlignedBytes, CACHE_LINE, Table};
 pub use butterfly::any_odd::{MAX_ODD_RADIX, ODD_GROUP};
 pub use kernels::{BatchKernel, Kernels, Radix};
+pub use stream::Stream;

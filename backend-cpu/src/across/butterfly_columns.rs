@@ -2,11 +2,10 @@
 //! kernel takes the columns of many small arrays.
 
 use std::ops::Range;
-use std::ptr;
 
 use crossfft_core::Result;
-use crossfft_cpu_simd::Table;
 use crossfft_cpu_simd::across::stage::{Side, Site, Stage, StageKernel};
+use crossfft_cpu_simd::{Kernels, Table};
 
 use crate::caches::L1_BYTES;
 use crate::isa::InstructionSet;
@@ -18,12 +17,16 @@ use crate::tables::twiddles;
 use crate::threads::Team;
 
 struct ButterflyColumns {
+    kernels: &'static Kernels,
     kernel: StageKernel,
     /// The pass, with an array of columns for each line.
     arrays: Pass,
     /// The vectors that cover the columns of one array, and the bytes from the first to the last.
     vectors: usize,
     last_vector: usize,
+    /// Whether the last vector steps back over columns that the others overwrite. It is then done
+    /// first, into scratch memory, and copied to its place afterwards.
+    sets_last_aside: bool,
     /// One for each array of a group.
     sites: Vec<Site>,
     /// The scale for each point, if there is one.
@@ -36,9 +39,11 @@ pub(crate) fn build(tables: &mut Tables, pass: &Pass, set: InstructionSet) -> Re
     let (radix, _) = twiddles::butterfly(tables, kernels, transform.len)?;
     let scales =
         (transform.scale != 1.0).then(|| tables.of(transform.len, |_| transform.scale.into()));
-    let group = L1_BYTES / (columns.count * transform.len * kernels.element());
+    let group = L1_BYTES / 2 / (columns.count * transform.len * kernels.element());
     let site = |array| Site { from: array, to: array, twiddles: 0 };
     let task = ButterflyColumns {
+        kernels,
+        sets_last_aside: pass.aliased && !columns.count.is_multiple_of(kernels.lanes),
         kernel: if scales.is_some() { radix.twiddled } else { radix.plain },
         vectors: columns.count.div_ceil(kernels.lanes),
         last_vector: (columns.count - kernels.lanes) * kernels.element(),
@@ -55,10 +60,12 @@ impl Task for ButterflyColumns {
     }
 
     fn scratch_bytes(&self) -> usize {
-        0
+        let vectors =
+            if self.sets_last_aside { self.sites.len() * self.arrays.transform.len } else { 0 };
+        vectors * self.kernels.vector_bytes()
     }
 
-    unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, _: *mut u8, _: Option<&Team>) {
+    unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, scratch: *mut u8, _: Option<&Team>) {
         let (Pass { transform, from, to, .. }, between) = (&self.arrays, self.arrays.inner());
         let side = |start, layout: &Layout, distance| Side {
             start,
@@ -77,10 +84,43 @@ impl Task for ButterflyColumns {
                 inverse: transform.is_inverse(),
                 twiddles: &self.scales,
                 roots: &None,
-                stream: ptr::null(),
+                stream: None,
             };
             // SAFETY: each site is one of the group's arrays, and its vectors are their columns.
-            unsafe { (self.kernel)(&stage) }
+            unsafe {
+                if self.sets_last_aside {
+                    self.run_round_last(stage, scratch)
+                } else {
+                    (self.kernel)(&stage)
+                }
+            }
         });
+    }
+}
+
+impl ButterflyColumns {
+    /// # Safety
+    /// The stage's sites are arrays of the pass, and `scratch` is the task's.
+    unsafe fn run_round_last(&self, stage: Stage, scratch: *mut u8) {
+        let last = |side: Side| Side { start: side.start.wrapping_add(self.last_vector), ..side };
+        let vector = self.kernels.vector_bytes() as isize;
+        let aside = Side {
+            start: scratch,
+            stride: stage.radix as isize * vector,
+            butterfly_stride: vector,
+            ..stage.to
+        };
+        // SAFETY: the scratch memory has a vector for each point of each site.
+        unsafe {
+            (self.kernel)(&Stage { from: last(stage.from), to: aside, vectors: 1, ..stage });
+            (self.kernel)(&Stage { vectors: stage.vectors - 1, ..stage });
+            (self.kernels.copy_stage)(&Stage {
+                from: aside,
+                to: last(stage.to),
+                vectors: 1,
+                inverse: false,
+                ..stage
+            });
+        }
     }
 }

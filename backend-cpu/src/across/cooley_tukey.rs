@@ -6,7 +6,7 @@ use crossfft_core::math::Roots;
 use crossfft_cpu_simd::across::Cell;
 use crossfft_cpu_simd::across::stage::Site;
 
-use super::program::{BlockStage, Builder, ComplexProgram, Operation, Stream, Term};
+use super::program::{BlockStage, Builder, ComplexProgram, Operation, Prefetch, Term};
 use crate::tables::twiddles;
 
 /// A stride of a multiple of this many cells would put the points of a butterfly in few cache sets.
@@ -102,6 +102,6 @@ fn stage(
         roots,
         reads_input: false,
         writes_output: false,
-        stream: Stream::Nothing,
+        stream: Prefetch::Nothing,
     })
 }

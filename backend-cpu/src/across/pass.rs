@@ -6,7 +6,7 @@ use crossfft_cpu_simd::across::stage::Site;
 use crossfft_cpu_simd::across::transfer::{Access, FourStepTwiddles};
 
 use super::program::{
-    BlockStage, Builder, LineProgram, Operation, Stream, Term, in_order, links, numbers,
+    BlockStage, Builder, LineProgram, Operation, Prefetch, Term, in_order, links, numbers,
 };
 use super::task::BlockTask;
 use super::transfer::Transfer;
@@ -179,7 +179,9 @@ fn plan_prefetches(task: &mut BlockTask) {
     let is_far = task.pass.lines() * task.pass.transform.len * task.kernels.element() > L2_BYTES;
     let mut streams = Vec::new();
     // The output is needed first.
-    for (transfer, stream) in [(&mut task.store, Stream::Output), (&mut task.load, Stream::Input)] {
+    for (transfer, stream) in
+        [(&mut task.store, Prefetch::Output), (&mut task.load, Prefetch::Input)]
+    {
         let Transfer { layout, access, distance, .. } = *transfer;
         let line_bytes = (layout.extent as isize).saturating_mul(layout.stride);
         if access == Access::Rows && (0..line_bytes.saturating_mul(2)).contains(&distance) {

@@ -18,7 +18,7 @@ const ZERO_CELL: Cell = 0;
 
 /// The memory that a stage fetches while it computes, so that a later move finds it in the cache.
 #[derive(Clone, Copy)]
-pub(super) enum Stream {
+pub(super) enum Prefetch {
     Nothing,
     /// The input of the next block.
     Input,
@@ -40,7 +40,7 @@ pub(super) struct BlockStage {
     pub reads_input: bool,
     /// Whether it writes the caller's output instead of the block.
     pub writes_output: bool,
-    pub stream: Stream,
+    pub stream: Prefetch,
 }
 
 /// A call of the kernel of the same name.

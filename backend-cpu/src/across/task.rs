@@ -1,15 +1,14 @@
 //! Runs a pass a block at a time: load, operations, store.
 
 use std::ops::Range;
-use std::ptr;
 
-use crossfft_cpu_simd::Kernels;
 use crossfft_cpu_simd::across::Block;
 use crossfft_cpu_simd::across::cells::Factor;
 use crossfft_cpu_simd::across::stage::{Side, Stage};
 use crossfft_cpu_simd::across::transfer::FourStepTwiddles;
+use crossfft_cpu_simd::{Kernels, Stream};
 
-use super::program::{BlockStage, Operation, Stream};
+use super::program::{BlockStage, Operation, Prefetch};
 use super::transfer::Transfer;
 use crate::node::Task;
 use crate::operands::Arrays;
@@ -139,11 +138,11 @@ impl BlockTask {
             twiddles: &stage.twiddles,
             roots: &stage.roots,
             stream: match stage.stream {
-                Stream::Nothing => ptr::null(),
-                Stream::Input => {
-                    line.from.re.wrapping_offset(block.lines as isize * self.load.distance)
+                Prefetch::Nothing => None,
+                Prefetch::Input => {
+                    Some(Stream::of_run(line.moved(self.pass.inner(), block.lines).from.re))
                 }
-                Stream::Output => line.to.re,
+                Prefetch::Output => Some(Stream::of_run(line.to.re)),
             },
         }
     }

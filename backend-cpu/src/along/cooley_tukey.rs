@@ -8,8 +8,9 @@
 
 use crossfft_core::Result;
 use crossfft_core::math::Roots;
+use crossfft_cpu_simd::along::Batch;
 use crossfft_cpu_simd::along::cooley_tukey::{LineStage, LineStageKernel, Tiles};
-use crossfft_cpu_simd::{Kernels, Radix, Table};
+use crossfft_cpu_simd::{Kernels, Radix, Stream, Table};
 use num_complex::Complex64;
 
 use super::transform::{Call, LineTransform};
@@ -146,17 +147,41 @@ impl LineTransform for CooleyTukey {
     }
 
     unsafe fn run(&self, from: *mut u8, to: *mut u8, tiles: *mut u8, call: &Call) {
-        let (lines, [from_distance, to_distance]) = (call.batch.lines, call.batch.distances);
-        // Fetching the tiles does nothing, and costs less than a branch in each butterfly.
-        let [first_stream, mut stream] = call.upcoming.unwrap_or([tiles; 2]);
+        // SAFETY: this asks just what the stages do.
+        unsafe {
+            match call.upcoming {
+                None => self.stages([from, to], tiles, call.batch, [None, None]),
+                Some(&[mut first, mut second]) => self.stages(
+                    [from, to],
+                    tiles,
+                    call.batch,
+                    [Some(&mut first), Some(&mut second)],
+                ),
+            }
+        }
+    }
+}
+
+impl CooleyTukey {
+    /// The first two stages each fetch one of the streams.
+    ///
+    /// # Safety
+    /// As for [`LineTransform::run`].
+    #[inline(always)]
+    unsafe fn stages(
+        &self,
+        [from, to]: [*mut u8; 2],
+        tiles: *mut u8,
+        Batch { lines, distances }: Batch,
+        [first, mut second]: [Option<&mut Stream>; 2],
+    ) {
         // SAFETY: the scratch memory holds the tiles of all the lines, and each stage its tables.
         unsafe {
-            (self.first.kernel)(&self.first, from, tiles, first_stream, lines, from_distance);
+            (self.first.kernel)(&self.first, from, tiles, first, lines, distances[0]);
             for stage in &self.middle {
-                (stage.kernel)(stage, to, tiles, stream, lines, to_distance);
-                stream = tiles;
+                (stage.kernel)(stage, to, tiles, second.take(), lines, distances[1]);
             }
-            (self.last.kernel)(&self.last, to, tiles, stream, lines, to_distance);
+            (self.last.kernel)(&self.last, to, tiles, second, lines, distances[1]);
         }
     }
 }

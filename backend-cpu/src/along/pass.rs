@@ -23,7 +23,7 @@ pub(crate) fn build(
     recipe: &Along,
 ) -> Result<(Node, Option<SharedTransform>)> {
     let width = tables.precision.bytes();
-    let threads = match recipe.shares_a_line() {
+    let threads = match matches!(recipe.innermost(), Along::FourStep(_)) {
         true => divide(tables, pass),
         false => Division { across: pass.threads, within: 1 },
     };
@@ -74,7 +74,15 @@ fn task(
     };
     let (transform, group) =
         (line::build(tables, &request, recipe)?, group_size(&pass, recipe, kernels.width));
-    Ok(GroupTask { kernels, pass, transform, group, is_far, threads_within })
+    Ok(GroupTask {
+        kernels,
+        pass,
+        transform,
+        group,
+        is_far,
+        has_stages: matches!(recipe.innermost(), Along::CooleyTukey(..)),
+        threads_within,
+    })
 }
 
 /// One line of a pass, from [`Slot::Input`] to [`Slot::Output`].

@@ -3,17 +3,17 @@
 
 use std::ops::Range;
 
-use crossfft_cpu_simd::Kernels;
 use crossfft_cpu_simd::along::Batch;
+use crossfft_cpu_simd::{Kernels, Stream};
 
 use super::transform::{Call, SharedTransform};
 use crate::caches::odd_lines;
 use crate::node::Task;
-use crate::operands::Arrays;
-use crate::pass::{LineStart, Pass};
+use crate::operands::{Arrays, Place};
+use crate::pass::{Layout, LineStart, Pass};
 use crate::threads::Team;
 
-/// How far ahead the planes of split lines are fetched.
+/// How far ahead the planes of split lines are fetched, where no stage does that.
 const PLANE_PREFETCH_BYTES: isize = 2048;
 
 pub(super) struct GroupTask {
@@ -25,6 +25,8 @@ pub(super) struct GroupTask {
     pub group: usize,
     /// Whether the lines come from beyond the core's own caches.
     pub is_far: bool,
+    /// Whether the transform has stages, which fetch what is upcoming.
+    pub has_stages: bool,
     pub threads_within: usize,
 }
 
@@ -51,8 +53,13 @@ impl Task for GroupTask {
         let (inner, is_split) = (self.pass.inner(), self.pass.from.split || self.pass.to.split);
         self.pass.each_group(arrays, units, self.group, |first, lines| {
             // This group's output is needed first, and then the next group's input.
-            let upcoming = self.is_far.then(|| [first.to.re, first.moved(inner, lines).from.re]);
-            let upcoming = upcoming.map(|streams| streams.map(<*mut u8>::cast_const));
+            let upcoming = self.is_far.then(|| {
+                [
+                    stream(&self.pass.to, first.to),
+                    stream(&self.pass.from, first.moved(inner, lines).from),
+                ]
+            });
+            let upcoming = upcoming.as_ref();
             let call =
                 Call { batch: Batch { lines, distances: [inner.from, inner.to] }, upcoming, team };
             // SAFETY: these are lines of the pass, and the scratch memory suffices for a group.
@@ -64,6 +71,10 @@ impl Task for GroupTask {
             }
         });
     }
+}
+
+fn stream(layout: &Layout, start: Place) -> Stream {
+    if layout.split { Stream::of_planes(start.re, start.im) } else { Stream::of_run(start.re) }
 }
 
 impl GroupTask {
@@ -80,11 +91,10 @@ impl GroupTask {
             (&self.pass, self.pass.inner(), self.row_bytes());
         let lines = (0..call.batch.lines)
             .map(|line| (first.moved(inner, line), rows.wrapping_add(line * row_bytes)));
-        let ahead = if self.is_far { PLANE_PREFETCH_BYTES } else { 0 };
+        let ahead = if self.is_far && !self.has_stages { PLANE_PREFETCH_BYTES } else { 0 };
         let mut starts = [first.from.re, first.to.re];
         for (side, _) in [from, to].into_iter().enumerate().filter(|(_, layout)| layout.split) {
-            (starts[side], call.batch.distances[side], call.upcoming) =
-                (rows, row_bytes as isize, None);
+            (starts[side], call.batch.distances[side]) = (rows, row_bytes as isize);
         }
         // SAFETY: each line of a split side has a row of its length, and the transform's own scratch
         // memory follows the rows. It was built to run in place where both sides are rows.

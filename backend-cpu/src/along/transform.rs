@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crossfft_core::Result;
+use crossfft_cpu_simd::Stream;
 use crossfft_cpu_simd::along::Batch;
 
 use crate::operands::Place;
@@ -44,8 +45,8 @@ pub(super) type BuildInner<'a> = dyn Fn(&mut Tables, Request) -> Result<SharedTr
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
     pub batch: Batch,
-    /// Two runs of memory, each about as long as the lines, that will be needed soon.
-    pub upcoming: Option<[*const u8; 2]>,
+    /// Two streams of memory, each about as long as the lines, that will be needed soon.
+    pub upcoming: Option<&'a [Stream; 2]>,
     pub team: Option<&'a Team<'a>>,
 }
 

@@ -100,16 +100,15 @@ impl Along {
         }
     }
 
-    /// Whether threads can share one line.
-    pub fn shares_a_line(&self) -> bool {
+    /// The transform at its heart.
+    pub fn innermost(&self) -> &Self {
         match self {
-            Self::FourStep(_) => true,
             Self::Rader(inner)
             | Self::Bluestein(_, inner)
             | Self::EvenReal(inner)
             | Self::OddReal(inner)
-            | Self::Makhoul(inner) => inner.shares_a_line(),
-            _ => false,
+            | Self::Makhoul(inner) => inner.innermost(),
+            _ => self,
         }
     }
 }

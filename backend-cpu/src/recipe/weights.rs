@@ -32,6 +32,8 @@ weights! {
     line_operation,
     /// The loop round one such butterfly.
     line_butterfly,
+    /// Starting one run of neighbouring butterflies there.
+    line_run,
     /// One vector through a first stage: its load, twiddle, transposition and store.
     first_stage_vector,
     /// One vector through a middle stage: its load, twiddle and store.
@@ -53,6 +55,10 @@ weights! {
     block_stage_vector,
     /// The twiddle of one.
     block_twiddle,
+    /// Starting the butterflies of one site, or the moves of one row, for all the vectors of a block.
+    block_site,
+    /// What a vector of adjacent columns adds if it does not start on a multiple of its size.
+    misaligned_column,
     /// One vector through a kernel that follows a list of cells.
     cell_vector,
     /// Moving one vector between rows and a block.
@@ -74,6 +80,8 @@ weights! {
     odd_radix_point,
     /// One vector of a butterfly whose points overfill a set of the first-level cache.
     conflict_vector,
+    /// The same where they just fill one.
+    full_set_vector,
     /// One vector through one stage, where the stages work on more than the first-level cache.
     l2_stage_vector,
     /// What that adds where they work on more than the second-level cache.
@@ -86,6 +94,9 @@ weights! {
     far_rows_line,
     /// The same for a part of a column.
     far_columns_line,
+
+    /// One point of a butterfly past the eighth, whose address no register is left for.
+    spilled_address,
 
     /// One line by direct summation, besides its terms.
     direct_line,
@@ -104,6 +115,8 @@ weights! {
     real_split_vector,
     /// One line's, besides its vectors.
     real_split_line,
+    /// One pair of samples of a line that is too short for that to use vectors.
+    real_split_pair,
     /// One element that is left over after a line's whole vectors.
     leftover_element,
     /// One vector through both of Makhoul's steps.
@@ -125,8 +138,12 @@ weights! {
 
     /// One line of rustfft, besides its points.
     rustfft_line,
-    /// One of `n·log2 n` points of `f32` there, where `n` has no prime factor above 11.
+    /// One element that is gathered for it, or scattered from it.
+    rustfft_moved_element,
+    /// One of `n·log2 n` points of `f32` there, where `n` has no prime factor above 3.
     rustfft_smooth_point,
+    /// The same where it has none above 11.
+    rustfft_mixed_point,
     /// The same for any other `n`.
     rustfft_rough_point,
 }

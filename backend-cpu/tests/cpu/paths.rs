@@ -40,7 +40,7 @@ const PATHS: &[(&str, Needs, &[&str])] = &[
     ("radix 127", Needs::Nothing, &["fft:P:[127]x9"]),
     ("Rader(radix", Needs::Nothing, &["ifft:P:9x[257]:ortho", "irfft:P:[514]x9:scaled"]),
     ("Bluestein(radix", Needs::Nothing, &["fft:P:[263]x9", "irfft:P:9x[263]:scaled"]),
-    ("butterfly-columns SET", Needs::Nothing, &["fft:P:70x[4]x8:inplace", "ifft:P:3x[5]x11:scaled"]),
+    ("butterfly-columns SET", Needs::Nothing, &["fft:P:70x[4]x8:inplace", "ifft:P:3x[5]x11:scaled", "ifft:P:70x[5]x11:inplace:scaled"]),
     ("matrix-columns SET", Needs::Nothing, &["TRIG:P:5x[8]x8:ortho:inplace", "TRIG:P:3x[11]x21:scaled"]),
     // Vectors that step back at both ends, groups with a remainder, several middle stages, and rows
     // that are not one run.

@@ -2,8 +2,8 @@
 //! vector of a block. Either side may be the caller's array, if neighbouring lines are adjacent there.
 
 use crate::butterfly::Butterfly;
-use crate::vector::{Vector, element_at, entry, prefetch, prefetch_vector};
-use crate::{CACHE_LINE, Table};
+use crate::vector::{Vector, element_at, entry, prefetch};
+use crate::{CACHE_LINE, Stream, Table};
 
 /// Runs a stage.
 ///
@@ -56,8 +56,8 @@ pub struct Stage<'a> {
     pub twiddles: &'a Option<Table>,
     /// The roots of a radix that has no butterfly of its own.
     pub roots: &'a Option<Table>,
-    /// Memory to fetch meanwhile, as much of it as the stage reads; or null.
-    pub stream: *const u8,
+    /// Memory to fetch meanwhile, as much of it as the stage reads.
+    pub stream: Option<Stream>,
 }
 
 impl Side {
@@ -79,11 +79,7 @@ pub(crate) unsafe fn run<V: Vector>(stage: &Stage, butterfly: impl Butterfly, is
     let (&Stage { from, to, vectors, sites, inverse, .. }, radix) = (stage, butterfly.radix());
     let table = stage.twiddles.as_ref().map_or(std::ptr::null(), Table::open);
     let prefetches = from.prefetch_offset | to.prefetch_offset != 0;
-    // Fetching what is already near costs less than a branch inside the butterfly.
-    let (mut stream, stream_step) = match stage.stream.is_null() {
-        true => (to.start.cast_const(), 0),
-        false => (stage.stream, radix * V::BYTES),
-    };
+    let mut stream = stage.stream;
     let (wrap, output_stride) = match inverse {
         true => (radix as isize * to.butterfly_stride, -to.butterfly_stride),
         false => (0, to.butterfly_stride),
@@ -101,6 +97,9 @@ pub(crate) unsafe fn run<V: Vector>(stage: &Stage, butterfly: impl Butterfly, is
                 from.prefetch(input, radix);
                 to.prefetch(output, radix);
             }
+            if let Some(stream) = &mut stream {
+                stream.fetch::<V>(radix);
+            }
             butterfly.run(
                 #[inline(always)]
                 |index| {
@@ -117,13 +116,11 @@ pub(crate) unsafe fn run<V: Vector>(stage: &Stage, butterfly: impl Butterfly, is
                 },
                 #[inline(always)]
                 |index, x: V| {
-                    prefetch_vector::<V>(stream, index);
                     let later = entry(later_outputs, index, output_stride);
                     // SAFETY: `index` is below the radix, so the site has this point.
                     unsafe { x.store(if index == 0 { output } else { later }) }
                 },
             );
-            stream = stream.wrapping_add(stream_step);
         }
     }
 }

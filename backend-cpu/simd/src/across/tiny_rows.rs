@@ -4,7 +4,7 @@
 use std::mem::MaybeUninit;
 
 use crate::butterfly::{Butterfly, Fixed};
-use crate::vector::{Real, Vector, element_at, entry};
+use crate::vector::{Vector, element_at, entry};
 
 /// The longest line.
 pub(crate) const MAX_POINTS: usize = 16;
@@ -30,13 +30,14 @@ pub(crate) unsafe fn run<V: Vector, const R: usize>(
     Fixed<R>: Butterfly,
 {
     let is_plain = !rows.inverse && rows.scale == 1.0;
-    // An inverse is the conjugate of the forward transform of the conjugate.
-    let sign = if rows.inverse { -1.0 } else { 1.0 };
-    // SAFETY: the caller vouches for the instruction set.
-    let signs = unsafe { V::splat_complex(Real::from_f64(1.0), Real::from_f64(sign)) };
-    let scale = signs.mul(signs.constant(rows.scale, rows.scale));
+    let can_step_back = lines >= V::LANES && from != to;
     while lines > 0 {
-        // Each line that is left over takes all the lanes, which then load and store the same data.
+        if lines < V::LANES && can_step_back {
+            let back = (V::LANES - lines).wrapping_neg();
+            (from, to, lines) =
+                (entry(from, back, distances[0]), entry(to, back, distances[1]), V::LANES);
+        }
+        // Otherwise each line that is left over takes all the lanes, which then move the same data.
         let (count, lanes_apart) =
             if lines >= V::LANES { (V::LANES, distances) } else { (1, [0; 2]) };
         let mut points = [MaybeUninit::<V>::uninit(); MAX_POINTS];
@@ -57,7 +58,7 @@ pub(crate) unsafe fn run<V: Vector, const R: usize>(
         );
         if !is_plain {
             // SAFETY: the strips covered every point.
-            unsafe { multiply(&mut points, R, signs) };
+            unsafe { multiply(&mut points, R, rows.inverse, 1.0) };
         }
         let mut bins = [MaybeUninit::<V>::uninit(); MAX_POINTS];
         Fixed::<R>.run(
@@ -69,7 +70,7 @@ pub(crate) unsafe fn run<V: Vector, const R: usize>(
         );
         if !is_plain {
             // SAFETY: the butterfly put every bin.
-            unsafe { multiply(&mut bins, R, scale) };
+            unsafe { multiply(&mut bins, R, rows.inverse, rows.scale) };
         }
         each_strip::<V, R>(
             #[inline(always)]
@@ -99,12 +100,21 @@ fn each_strip<V: Vector, const R: usize>(mut strip: impl FnMut(usize)) {
     }
 }
 
+/// Scales points, and conjugates them for an inverse: that is the conjugate of the forward transform
+/// of the conjugate.
+///
 /// # Safety
 /// The first `count` points have been written.
 #[inline(always)]
-unsafe fn multiply<V: Vector>(points: &mut [MaybeUninit<V>; MAX_POINTS], count: usize, by: V) {
+unsafe fn multiply<V: Vector>(
+    points: &mut [MaybeUninit<V>; MAX_POINTS],
+    count: usize,
+    inverse: bool,
+    scale: f64,
+) {
     for point in &mut points[..count] {
         // SAFETY: it is one of the first `count`.
-        point.write(unsafe { point.assume_init() }.mul(by));
+        let x = unsafe { point.assume_init() };
+        point.write(x.mul(x.constant(scale, if inverse { -scale } else { scale })));
     }
 }

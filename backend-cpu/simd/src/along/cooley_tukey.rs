@@ -6,9 +6,9 @@
 use std::mem::MaybeUninit;
 
 use super::Points;
-use crate::Table;
 use crate::butterfly::Butterfly;
-use crate::vector::{Vector, element_at, entry, prefetch_vector, vector_at};
+use crate::vector::{Vector, element_at, entry, vector_at};
+use crate::{Stream, Table};
 
 /// Runs a stage on some lines. The arguments are the caller's array, if the stage has one; the
 /// tiles; memory to fetch meanwhile, about as much as the lines hold; the count of lines; and the
@@ -17,7 +17,8 @@ use crate::vector::{Vector, element_at, entry, prefetch_vector, vector_at};
 /// # Safety
 /// The array has these lines, there is room for the tiles of each, and the tables hold what
 /// [`LineStage`] says.
-pub type LineStageKernel = unsafe fn(&LineStage, *mut u8, *mut u8, *const u8, usize, isize);
+pub type LineStageKernel =
+    unsafe fn(&LineStage, *mut u8, *mut u8, Option<&mut Stream>, usize, isize);
 
 /// How one line lies in scratch memory.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +68,7 @@ pub(crate) unsafe fn first<V: Vector, const POINTS: usize>(
     stage: &LineStage,
     butterfly: impl Butterfly,
     [mut line, mut tiles]: [*mut u8; 2],
-    mut stream: *const u8,
+    mut stream: Option<&mut Stream>,
     (lines, distance): (usize, isize),
 ) {
     let (radix, Tiles { vectors: columns, distance: tile_distance, .. }) =
@@ -80,13 +81,15 @@ pub(crate) unsafe fn first<V: Vector, const POINTS: usize>(
             let column = next.min(columns - V::LANES);
             let from = element_at::<V>(line, column);
             let mut outputs = [MaybeUninit::<V>::uninit(); POINTS];
+            if let Some(stream) = &mut stream {
+                stream.fetch::<V>(radix);
+            }
             butterfly.run(
                 // SAFETY: the line has a vector at this column for each point.
                 #[inline(always)]
                 |index| unsafe { V::load(points.at(from, index)) },
                 #[inline(always)]
                 |index, x| {
-                    prefetch_vector::<V>(stream, index);
                     // SAFETY: the table has a vector for each output of each butterfly.
                     let twiddle = unsafe { V::load(vector_at::<V>(twiddles, index)) };
                     outputs[index].write(if index == 0 {
@@ -108,7 +111,7 @@ pub(crate) unsafe fn first<V: Vector, const POINTS: usize>(
                     |row, x| unsafe { x.store(vector_at::<V>(to, row)) },
                 );
             }
-            (twiddles, stream) = (vector_at::<V>(twiddles, radix), vector_at::<V>(stream, radix));
+            twiddles = vector_at::<V>(twiddles, radix);
             next += V::LANES;
         }
         line = line.wrapping_offset(distance);
@@ -122,7 +125,7 @@ pub(crate) unsafe fn middle<V: Vector>(
     stage: &LineStage,
     butterfly: impl Butterfly,
     tiles: *mut u8,
-    mut stream: *const u8,
+    mut stream: Option<&mut Stream>,
     lines: usize,
 ) {
     let (radix, stride, table) = (butterfly.radix(), stage.butterfly_stride, stage.open_twiddles());
@@ -133,13 +136,15 @@ pub(crate) unsafe fn middle<V: Vector>(
         while first < tile_end {
             let (mut twiddles, run_end) = (table, first.wrapping_offset(stride));
             while first < run_end {
+                if let Some(stream) = &mut stream {
+                    stream.fetch::<V>(radix);
+                }
                 butterfly.run(
                     // SAFETY: the points of each butterfly lie within the tile.
                     #[inline(always)]
                     |index| unsafe { V::load(entry(first, index, stride)) },
                     #[inline(always)]
                     |index, x| {
-                        prefetch_vector::<V>(stream, index);
                         let twiddle = element_at::<V>(twiddles, index);
                         // SAFETY: so does this one, and the table has a number for each output.
                         unsafe {
@@ -152,7 +157,7 @@ pub(crate) unsafe fn middle<V: Vector>(
                     },
                 );
                 twiddles = element_at::<V>(twiddles, radix);
-                (first, stream) = (vector_at::<V>(first, 1), vector_at::<V>(stream, radix));
+                first = vector_at::<V>(first, 1);
             }
             first = entry(first, radix - 1, stride);
         }
@@ -165,7 +170,7 @@ pub(crate) unsafe fn last<V: Vector>(
     stage: &LineStage,
     butterfly: impl Butterfly,
     [mut line, mut tiles]: [*mut u8; 2],
-    mut stream: *const u8,
+    mut stream: Option<&mut Stream>,
     (lines, distance): (usize, isize),
 ) {
     let (radix, Tiles { transforms, count, distance: tile_distance, .. }) =
@@ -179,18 +184,20 @@ pub(crate) unsafe fn last<V: Vector>(
             let (mut from, mut next) = (tiles.wrapping_add(source as usize), 0);
             while next < run_bytes {
                 let to = run.wrapping_add(next.min(run_bytes - V::BYTES));
+                if let Some(stream) = &mut stream {
+                    stream.fetch::<V>(radix);
+                }
                 butterfly.run(
                     // SAFETY: the tile has a vector for each point after each source.
                     #[inline(always)]
                     |index| unsafe { V::load(vector_at::<V>(from, index)) },
                     #[inline(always)]
                     |index, x| {
-                        prefetch_vector::<V>(stream, index);
                         // SAFETY: the vector ends within a run of the line.
                         unsafe { x.store(points.at(to, index)) };
                     },
                 );
-                (from, stream) = (from.wrapping_add(tile_distance), vector_at::<V>(stream, radix));
+                from = from.wrapping_add(tile_distance);
                 next += V::BYTES;
             }
             run = run.wrapping_add(run_bytes);

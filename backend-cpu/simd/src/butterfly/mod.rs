@@ -17,4 +17,22 @@ pub(crate) trait Butterfly: Copy {
 #[derive(Clone, Copy)]
 pub(crate) struct Fixed<const RADIX: usize>;
 
+/// No transform at all. Unlike the others, it puts each point before it gets the next.
+#[derive(Clone, Copy)]
+pub(crate) struct Identity(pub usize);
+
+impl Butterfly for Identity {
+    #[inline(always)]
+    fn radix(self) -> usize {
+        self.0
+    }
+
+    #[inline(always)]
+    fn run<V: Vector>(self, get: impl Fn(usize) -> V, mut put: impl FnMut(usize, V)) {
+        for index in 0..self.0 {
+            put(index, get(index));
+        }
+    }
+}
+
 include!(concat!(env!("OUT_DIR"), "/butterflies.rs"));

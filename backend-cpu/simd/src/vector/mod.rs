@@ -229,15 +229,6 @@ pub(crate) fn prefetch(address: *const u8) {
     let _ = address;
 }
 
-/// Asks for vector `index` of `stream`, if it is the first in its cache line. A butterfly calls this
-/// for each of its points, and so fetches as much memory as it works on.
-#[inline(always)]
-pub(crate) fn prefetch_vector<V: Vector>(stream: *const u8, index: usize) {
-    if index.wrapping_mul(V::BYTES) & (crate::CACHE_LINE - 1) == 0 {
-        prefetch(vector_at::<V>(stream, index));
-    }
-}
-
 /// Defines methods of a vector that are one expression of intrinsics each.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! intrinsics {

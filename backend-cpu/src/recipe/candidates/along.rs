@@ -83,11 +83,12 @@ fn complex(target: &Target, transform: &Transform, breadth: Breadth) -> Vec<Alon
 /// The candidates for a complex line that do not make a convolution of it.
 fn by_factors(target: &Target, length: &Length, breadth: Breadth) -> Vec<Along> {
     let (len, mut candidates) = (length.len, Vec::new());
+    let has_butterfly =
+        |unit: &Unit| unit.kernels.fixed_radix(len).is_some_and(|radix| radix.tiny_rows.is_some());
+    candidates
+        .extend(target.units().filter(has_butterfly).map(|unit| Along::ButterflyRows(unit.set)));
     for unit in target.vector_units() {
         let Unit { set, kernels, .. } = unit;
-        if kernels.fixed_radix(len).is_some_and(|radix| radix.tiny_rows.is_some()) {
-            candidates.push(Along::ButterflyRows(set));
-        }
         if kernels.in_registers(len).is_some() {
             candidates.push(Along::InRegisters(set));
         }

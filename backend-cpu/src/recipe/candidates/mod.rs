@@ -88,8 +88,6 @@ fn suits_butterfly_columns(Unit { kernels, .. }: Unit, pass: &Pass) -> bool {
         && kernels.fixed_radix(pass.transform.len).is_some()
         && has_adjacent_columns(pass, kernels.element())
         && (kernels.lanes..=MAX_BUTTERFLY_COLUMNS).contains(&columns)
-        // In place, a last vector that steps back would read columns that are already done.
-        && (!pass.aliased || columns.is_multiple_of(kernels.lanes))
 }
 
 fn suits_matrix_columns(Unit { kernels, .. }: Unit, pass: &Pass) -> bool {

@@ -43,7 +43,7 @@ pub(crate) fn of_pass(target: &Target, pass: &Pass, across: &Across) -> f64 {
         work.time += pairs as f64 * far_data(unit, pass, access);
         let is_fused = access == Access::Columns && layout.is_whole();
         match radix.filter(|_| is_fused && across.method == Method::CooleyTukey) {
-            Some(&radix) => work.time += pairs as f64 * fused_conflicts(unit, layout, radix.into()),
+            Some(&radix) => work.time += pairs as f64 * where_they_lie(unit, layout, radix.into()),
             None => work.add(moved_vectors(unit, access, pairs), transfer(unit, access) + misses),
         }
     }
@@ -63,7 +63,8 @@ fn complex_transform(work: &mut Work, unit: Unit, across: &Across, len: usize, m
     for _ in 0..transforms {
         for (index, radix) in across.radices.each().enumerate() {
             let twiddle = if index == 0 { 0.0 } else { unit.weights.block_twiddle };
-            work.add(padded, stage(unit, radix) + twiddle + misses);
+            let site = unit.weights.block_site / (radix * across.vectors) as f64;
+            work.add(padded, stage(unit, radix) + twiddle + site + misses);
         }
     }
     products.iter().for_each(|&cells| work.add(cells, product));
@@ -120,8 +121,11 @@ fn far_data(unit: Unit, pass: &Pass, access: Access) -> f64 {
 }
 
 /// What one vector adds to a stage that reads or writes whole columns where they lie.
-fn fused_conflicts(unit: Unit, layout: &Layout, radix: usize) -> f64 {
-    conflicts(unit, radix, layout.stride.unsigned_abs().wrapping_mul(layout.extent / radix))
+fn where_they_lie(unit: Unit, layout: &Layout, radix: usize) -> f64 {
+    let stride = layout.stride.unsigned_abs();
+    let is_aligned = stride.is_multiple_of(unit.kernels.vector_bytes());
+    let misaligned = if is_aligned { 0.0 } else { unit.weights.misaligned_column };
+    conflicts(unit, radix, stride.wrapping_mul(layout.extent / radix)) + misaligned
 }
 
 /// One of the lines of `pass`.
@@ -136,11 +140,18 @@ pub(crate) fn four_step(target: &Target, pass: &Pass, four_step: &FourStep) -> f
 }
 
 pub(crate) fn butterfly_columns(unit: Unit, pass: &Pass) -> f64 {
-    let (len, columns) = (pass.transform.len, pass.inner().count);
-    let vectors = pass.lines() / columns * columns.div_ceil(unit.kernels.lanes) * len;
-    let conflicts = fused_conflicts(unit, &pass.from, len) + fused_conflicts(unit, &pass.to, len);
-    let far = 2.0 * far_data(unit, pass, Access::Columns);
-    unit.weights.block_call + vectors as f64 * (stage(unit, len) + conflicts + far)
+    let (weights, len, columns) = (unit.weights, pass.transform.len, pass.inner().count);
+    let sides = where_they_lie(unit, &pass.from, len) + where_they_lie(unit, &pass.to, len);
+    let vector = stage(unit, len) + sides + 2.0 * far_data(unit, pass, Access::Columns);
+    let mut array =
+        (columns.div_ceil(unit.kernels.lanes) * len) as f64 * vector + weights.block_site;
+    let mut calls = 1.0;
+    if pass.aliased && !columns.is_multiple_of(unit.kernels.lanes) {
+        // The last vector is set aside, and copied back.
+        array += len as f64 * weights.columns_vector + 2.0 * weights.block_site;
+        calls += 2.0;
+    }
+    calls * weights.block_call + (pass.lines() / columns) as f64 * array
 }
 
 pub(crate) fn matrix_columns(unit: Unit, pass: &Pass) -> f64 {

@@ -88,7 +88,9 @@ pub(crate) fn later_stage(unit: Unit, len: usize, radix: usize, span: usize) -> 
         1 => (weights.last_stage_vector, len / radix * kernels.element()),
         _ => (weights.middle_stage_vector, span * kernels.vector_bytes()),
     };
-    stage(unit, len, radix, moves) + conflicts(unit, radix, stride)
+    stage(unit, len, radix, moves)
+        + conflicts(unit, radix, stride)
+        + weights.line_run / (radix * span) as f64
 }
 
 fn stage(unit: Unit, len: usize, radix: usize, moves: f64) -> f64 {
@@ -111,8 +113,9 @@ fn butterfly_rows(unit: Unit, len: usize, lines: usize) -> f64 {
     let (weights, lanes) = (unit.weights, unit.kernels.lanes);
     let moved = len.next_multiple_of(lanes.div_ceil(2)) as f64;
     let round = butterfly(unit, len, weights.line_operation) + weights.line_butterfly;
-    // Each line that is left over takes a round of its own.
-    (lines / lanes + lines % lanes) as f64 * (round + moved * weights.butterfly_rows_vector)
+    // Lines that are too few to fill the lanes take a round each.
+    (if lines < lanes { lines } else { lines.div_ceil(lanes) }) as f64
+        * (round + moved * weights.butterfly_rows_vector)
 }
 
 fn direct(unit: Unit, len: usize) -> f64 {
@@ -147,7 +150,7 @@ fn real_split(unit: Unit, pairs: usize) -> f64 {
     let (weights, two_vectors) = (unit.weights, 2 * unit.kernels.lanes);
     let elements = match pairs >= two_vectors {
         true => sweep(unit, pairs.next_multiple_of(two_vectors), weights.real_split_vector),
-        false => pairs as f64 * weights.leftover_element,
+        false => pairs as f64 * weights.real_split_pair,
     };
     weights.real_split_line + elements
 }

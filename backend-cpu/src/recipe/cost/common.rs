@@ -6,6 +6,9 @@ use crate::caches::{L1_BYTES, L2_BYTES, has_conflicts};
 use crate::pass::Layout;
 use crate::recipe::target::Unit;
 
+/// The points of a butterfly whose addresses stay in registers.
+const ADDRESS_REGISTERS: usize = 8;
+
 /// `past_l1` if `bytes` overfill the first-level cache, plus `past_l2` if they overfill the second.
 /// Each sets in gradually, between the cache's size and twice that.
 pub(super) fn by_size(bytes: usize, past_l1: f64, past_l2: f64) -> f64 {
@@ -26,12 +29,17 @@ pub(super) fn butterfly(unit: Unit, radix: usize, operation: f64) -> f64 {
         return terms as f64 * weights.odd_radix_term + radix as f64 * weights.odd_radix_point;
     };
     let spilled = radix.saturating_sub(kernels.registers);
-    fixed.operations as f64 * operation + spilled as f64 * weights.spilled_point
+    let addresses = radix.saturating_sub(ADDRESS_REGISTERS) as f64 * weights.spilled_address;
+    fixed.operations as f64 * operation + spilled as f64 * weights.spilled_point + addresses
 }
 
 /// What one vector adds to a butterfly whose points lie `stride` bytes apart.
 pub(super) fn conflicts(unit: Unit, radix: usize, stride: usize) -> f64 {
-    if has_conflicts(radix, stride) { unit.weights.conflict_vector } else { 0.0 }
+    match (has_conflicts(radix, stride), has_conflicts(radix + 1, stride)) {
+        (true, _) => unit.weights.conflict_vector,
+        (false, true) => unit.weights.full_set_vector,
+        (false, false) => 0.0,
+    }
 }
 
 /// Copying one line from or to a packed one.

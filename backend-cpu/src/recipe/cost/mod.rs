@@ -56,16 +56,16 @@ fn layout_changes(target: &Target, pass: &Pass, copied: [bool; 2]) -> f64 {
 }
 
 fn rustfft_line(target: &Target, pass: &Pass) -> f64 {
-    let (unit, len) = (target.widest(), pass.transform.complex_len());
-    let weights = unit.weights;
-    let point = match is_smooth(len, LARGEST_RUSTFFT_PRIME) {
-        true => weights.rustfft_smooth_point,
-        false => weights.rustfft_rough_point,
+    let (weights, len) = (target.widest().weights, pass.transform.complex_len());
+    let point = match len {
+        _ if is_smooth(len, 3) => weights.rustfft_smooth_point,
+        _ if is_smooth(len, LARGEST_RUSTFFT_PRIME) => weights.rustfft_mixed_point,
+        _ => weights.rustfft_rough_point,
     };
     let single_points = (len * target.width() / size_of::<f32>()) as f64;
     let own = weights.rustfft_line + point * single_points * (len as f64).log2();
     if pass.is_packed(target.width()) && pass.transform.is_complex() {
         return own;
     }
-    own + copy(unit, &pass.from) + copy(unit, &pass.to) + len as f64 * weights.leftover_element
+    own + (pass.from.period + pass.to.period) as f64 * weights.rustfft_moved_element
 }
