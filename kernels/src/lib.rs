@@ -13,7 +13,7 @@ pub mod runtime;
 pub mod tree;
 pub mod vendor;
 
+pub use crossfft_core::tuning;
 pub use generator::{candidate, candidates, fit, labels, recipe, unaligned_recipe};
 pub use limits::{CarveOut, Dialect, Limits};
 pub use recipe::{Arg, Kernel, Launch, Recipe, Slot};
-pub use crossfft_core::tuning;

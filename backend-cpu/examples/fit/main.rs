@@ -86,6 +86,9 @@ fn time(path: &str, problems: usize, seed: u64) -> Result<()> {
         let Ok(mut candidates) = internals::candidates(&cpu(set)?, &problem) else { continue };
         let most = MOST_SLOWDOWN * predicted(&candidates[0]);
         candidates.retain(|candidate| predicted(candidate) <= most);
+        // The model chooses rustfft only where there are no x86 vectors.
+        let is_x86 = matches!(set, InstructionSet::Avx2 | InstructionSet::Avx512);
+        candidates.retain(|candidate| !is_x86 || !candidate.label().contains("rustfft"));
         while candidates.len() > MOST_CANDIDATES {
             candidates.remove(random.usize(1..candidates.len()));
         }

@@ -30,9 +30,6 @@ use crate::pass::{Pass, Transform};
 /// What separates the labels of a recipe's passes.
 const SEPARATOR: &str = "; ";
 
-/// The model knows little of rustfft, which can take this many times what it predicts.
-const VENDOR_CAUTION: f64 = 1.4;
-
 /// How one transform is done.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Recipe {
@@ -110,8 +107,7 @@ fn elapsed(target: &Target, pass: &Pass, algorithm: &Algorithm) -> f64 {
     };
     // Threads fall short of their count in speed, so half as many are about √2 times as slow.
     let idling = (pass.threads as f64 / shares as f64).max(1.0).sqrt();
-    let caution = if *algorithm == Algorithm::Vendor { VENDOR_CAUTION } else { 1.0 };
-    cost::of_pass(target, pass, algorithm) * idling * caution
+    cost::of_pass(target, pass, algorithm) * idling
 }
 
 /// Whether a convolution, cosine or sine transform is much faster as Fourier transforms between

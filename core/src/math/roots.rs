@@ -40,7 +40,7 @@ pub fn root_of_unity(k: usize, n: usize) -> Complex64 {
 /// The root that lies `rest / n` of the way through an octant.
 #[inline]
 fn in_octant(octant: u64, rest: u64, n: u64) -> Complex64 {
-    let from_axis = if octant % 2 == 0 { rest } else { n - rest };
+    let from_axis = if octant.is_multiple_of(2) { rest } else { n - rest };
     let (sin, cos) = if from_axis == n {
         (FRAC_1_SQRT_2, FRAC_1_SQRT_2)
     } else {

@@ -12,6 +12,7 @@ use super::algorithm::Algorithm;
 use super::groups::copied_sides;
 use super::target::{Target, Unit};
 use crate::caches::L2_BYTES;
+use crate::isa::InstructionSet;
 use crate::pass::Pass;
 
 /// The most adjacent columns whose butterflies are done where they lie. More would be too much for
@@ -33,7 +34,10 @@ pub(crate) fn of_pass(
     if engine != Engine::Vendor {
         add_own(&mut candidates, target, pass, breadth);
     }
-    if engine != Engine::Generated && pass.transform.is_fourier() {
+    // Beside x86's vectors rustfft seldom wins, and the model cannot tell when. Only timing picks it.
+    let is_outrun = matches!(target.set, InstructionSet::Avx2 | InstructionSet::Avx512);
+    let has_a_chance = engine == Engine::Auto && (!is_outrun || breadth == Breadth::Wide);
+    if pass.transform.is_fourier() && (engine == Engine::Vendor || has_a_chance) {
         candidates.push(Algorithm::Vendor);
     }
     candidates
