@@ -4,7 +4,7 @@
 //! | Variable | Meaning |
 //! | --- | --- |
 //! | `CROSSFFT_REQUIRE` | What may not be missing, of `cuda`, `opencl`, `cufft`, `nvrtc` and `vkfft`. Anything else that is missing is reported as ignored. |
-//! | `CROSSFFT_TIER` | `smoke`, `standard`, `slow` or `exhaustive`. `sweeps` is what `exhaustive` adds to `slow`, alone. The default is `standard`, or `smoke` where kernels are compiled for a processor. |
+//! | `CROSSFFT_TIER` | `smoke`, `standard`, `slow` or `exhaustive`. `sweeps` is what `exhaustive` adds to `slow`, alone. The default is `standard`, or `smoke` where kernels are compiled for a processor, and for a forced engine of the CPU. |
 //! | `CROSSFFT_REPLAY` | The problem that a failure printed, to run in place of the suite. |
 
 mod faults;
@@ -64,7 +64,7 @@ fn on_device(
         let prefix = format!("{device}/{name}");
         let mut options = PlanOptions::default();
         options.engine = engine;
-        let suite = Suite::new(device).options(options).tier(tier(backend, device)?);
+        let suite = Suite::new(device).options(options).tier(tier(backend, device, engine)?);
         let cases = match env::var("CROSSFFT_REPLAY") {
             Ok(problem) => vec![suite.replay(&problem)?],
             Err(_) if env::var("CROSSFFT_TIER").is_ok_and(|tier| tier == "sweeps") => {
@@ -97,8 +97,10 @@ fn counterpart(backend: &str, engine: Engine) -> crossfft::Result<Suite<Cpu>> {
     Ok(Suite::new(&scalar).options(options))
 }
 
-fn tier(backend: &str, device: &Device) -> crossfft::Result<Tier> {
+fn tier(backend: &str, device: &Device, engine: Engine) -> crossfft::Result<Tier> {
     let compiles_slowly = backend == "opencl" && device.info().kind != DeviceKind::Gpu;
+    // The CPU's default engine is nearly always its own kernels, and CI gives rustfft the longer tiers.
+    let is_forced_cpu = backend == "cpu" && engine != Engine::Auto;
     match env::var("CROSSFFT_TIER").as_deref() {
         Ok("smoke") => Ok(Tier::Smoke),
         Ok("standard") => Ok(Tier::Standard),
@@ -107,7 +109,7 @@ fn tier(backend: &str, device: &Device) -> crossfft::Result<Tier> {
         Ok(other) => Err(Error::Invalid(format!(
             "CROSSFFT_TIER is `{other}`, not smoke, standard, slow, exhaustive or sweeps"
         ))),
-        Err(_) => Ok(if compiles_slowly { Tier::Smoke } else { Tier::Standard }),
+        Err(_) => Ok(if compiles_slowly || is_forced_cpu { Tier::Smoke } else { Tier::Standard }),
     }
 }
 
