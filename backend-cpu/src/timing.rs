@@ -1,6 +1,6 @@
 //! Times plans of one problem against each other, on arrays of their own.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use crossfft_core::Result;
@@ -11,10 +11,13 @@ use crate::memory::CpuMemory;
 use crate::plan::CpuPlan;
 
 /// The least time of one sample, which is as many runs as that takes.
-const SAMPLE: Duration = Duration::from_micros(40);
+const SAMPLE: Duration = Duration::from_micros(15);
 
 /// The samples of each plan. They are taken in rotation, so that a busy spell hits all alike.
-const ROUNDS: usize = 5;
+const ROUNDS: RangeInclusive<usize> = 4..=16;
+
+/// No round past the fewest is started after this long.
+const PATIENCE: Duration = Duration::from_millis(25);
 
 /// One operand: its memory, and the offset there of the element whose indices are all zero.
 struct Array(CpuMemory, usize);
@@ -72,7 +75,11 @@ pub(crate) fn nanoseconds(problem: &Problem, plans: &[CpuPlan]) -> Result<Vec<f6
         start.elapsed()
     };
     let (mut runs, mut best) = (vec![1; plans.len()], vec![f64::INFINITY; plans.len()]);
-    for _ in 0..ROUNDS {
+    let start = Instant::now();
+    for round in 0..*ROUNDS.end() {
+        if round >= *ROUNDS.start() && start.elapsed() > PATIENCE {
+            break;
+        }
         for ((plan, runs), best) in plans.iter().zip(&mut runs).zip(&mut best) {
             // This also brings the plan's tables back into the cache.
             while time(plan, *runs) < SAMPLE {

@@ -76,6 +76,8 @@ fn product(code: &mut Code, [a, b]: [usize; 2], get: &Get, put: &mut Put) {
         butterfly(code, a, &|code, row| get(code, (row * b + offset) % n), &mut |code, k, x| {
             middle[k].push(if is_coprime { x } else { twiddled(code, x, k * column, n) });
         });
+        // The optimiser would put off some of these, and keep their inputs as well.
+        middle.iter().for_each(|row| row[column].pin(code));
     }
     for (k, row) in middle.iter().enumerate() {
         let output = |q: usize| {

@@ -37,6 +37,11 @@ impl Code {
         self.statements.push(format!("put({index}, {value})"));
     }
 
+    /// Makes the optimiser work out a value before all that follows.
+    pub fn pin(&mut self, value: Value) {
+        self.statements.push(format!("{value}.pin()"));
+    }
+
     /// `re` in every real part, and `im` in every imaginary one.
     pub fn constant(&mut self, re: f64, im: f64) -> Value {
         // Any vector proves the instruction set, and the first is an input.

@@ -34,10 +34,7 @@ fn implementation(radix: usize) -> String {
 }}
 
 impl Butterfly for Fixed<{radix}> {{
-    #[inline(always)]
-    fn radix(self) -> usize {{
-        {radix}
-    }}
+    const FIXED_RADIX: usize = {radix};
 
     #[inline(always)]
     #[allow(clippy::approx_constant)]

@@ -25,6 +25,10 @@ impl Scaled {
         self.value
     }
 
+    pub fn pin(self, code: &mut Code) {
+        code.pin(self.value);
+    }
+
     pub fn times(self, factor: f64) -> Self {
         Self { value: self.value, re: self.re * factor, im: self.im * factor }
     }

@@ -47,13 +47,13 @@ macro_rules! instantiate {
 
                 entry_points! { $enable;
                     fn stage[const R: usize, const TWIDDLED: bool](arguments: &Stage) where R =
-                        stage::run::<V>(arguments, Fixed::<R>, TWIDDLED);
-                    fn odd_stage[](arguments: &Stage) = stage::run::<V>(
+                        stage::run::<V, _>(arguments, Fixed::<R>, TWIDDLED);
+                    fn odd_stage[](arguments: &Stage) = stage::run::<V, _>(
                         arguments,
                         AnyOdd::new(arguments.radix, arguments.roots),
                         arguments.twiddles.is_some(),
                     );
-                    fn copy_stage[](arguments: &Stage) = stage::run::<V>(arguments, Identity(arguments.radix), false);
+                    fn copy_stage[](arguments: &Stage) = stage::run::<V, _>(arguments, Identity(arguments.radix), false);
                     fn load_rows[](block: Block, lines: &Lines) = transfer::load_rows::<V>(block, lines);
                     fn store_rows[](block: Block, lines: &Lines) = transfer::store_rows::<V>(block, lines);
                     fn columns[const STORE: bool, const PLANES: bool](block: Block, lines: &Lines) =
@@ -82,26 +82,26 @@ macro_rules! instantiate {
 
                 entry_points! { $enable;
                     fn first[const R: usize](
-                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: &Stream, lines: usize, distance: isize
                     ) where R = cooley_tukey::first::<V, MAX_TWIDDLED_RADIX>(
                         stage, Fixed::<R>, [line, tiles], stream, (lines, distance)
                     );
                     fn odd_first[](
-                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: &Stream, lines: usize, distance: isize
                     ) = cooley_tukey::first::<V, MAX_ODD_RADIX>(
                         stage, AnyOdd::new(stage.radix, &stage.roots), [line, tiles], stream, (lines, distance)
                     );
                     fn middle[const R: usize](
-                        stage: &LineStage, _: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, _: isize
+                        stage: &LineStage, _: Address, tiles: Address, stream: &Stream, lines: usize, _: isize
                     ) where R = cooley_tukey::middle::<V>(stage, Fixed::<R>, tiles, stream, lines);
                     fn odd_middle[](
-                        stage: &LineStage, _: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, _: isize
+                        stage: &LineStage, _: Address, tiles: Address, stream: &Stream, lines: usize, _: isize
                     ) = cooley_tukey::middle::<V>(stage, AnyOdd::new(stage.radix, &stage.roots), tiles, stream, lines);
                     fn last[const R: usize](
-                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: &Stream, lines: usize, distance: isize
                     ) where R = cooley_tukey::last::<V>(stage, Fixed::<R>, [line, tiles], stream, (lines, distance));
                     fn odd_last[](
-                        stage: &LineStage, line: Address, tiles: Address, stream: Option<&mut Stream>, lines: usize, distance: isize
+                        stage: &LineStage, line: Address, tiles: Address, stream: &Stream, lines: usize, distance: isize
                     ) = cooley_tukey::last::<V>(
                         stage, AnyOdd::new(stage.radix, &stage.roots), [line, tiles], stream, (lines, distance)
                     );

@@ -1,40 +1,42 @@
 //! Memory that a stage fetches while it computes, so that a later load or store finds it in the cache.
+//!
+//! A butterfly asks for as much as it works on, a cache line at a time between its outputs. A burst
+//! would fill the core's queue of misses and stall the arithmetic. Where there is nothing to fetch it
+//! asks for memory that is near already, which costs less than a branch.
 
 use crate::CACHE_LINE;
-use crate::vector::{Vector, prefetch};
+use crate::vector::{Vector, prefetch, vector_at};
 
-/// One run of memory, or two that advance together. None of it need be valid.
+/// Two runs of memory that advance together: the planes of split data, or the halves of one run.
+/// None of it need be valid.
 #[derive(Clone, Copy, Debug)]
-pub struct Stream {
-    /// The next two cache lines.
-    next: [*const u8; 2],
-    /// The bytes from each of them to the one after.
-    step: usize,
-}
+pub struct Stream(pub [*const u8; 2]);
 
 impl Stream {
-    /// The memory from `start` on.
+    /// The `bytes` from `start` on.
     #[inline]
-    pub fn of_run(start: *const u8) -> Self {
-        Self { next: [start, start.wrapping_add(CACHE_LINE)], step: 2 * CACHE_LINE }
+    pub fn of_run(start: *const u8, bytes: usize) -> Self {
+        Self([start, start.wrapping_add(bytes / 2)])
     }
 
-    /// The two planes of split data.
-    #[inline]
-    pub fn of_planes(re: *const u8, im: *const u8) -> Self {
-        Self { next: [re, im], step: CACHE_LINE }
-    }
-
-    /// Asks for as much as `vectors` hold, and moves on past it. A stage calls this for each
-    /// butterfly, and so fetches as much memory as it works on.
+    /// Asks for the share of one output of a butterfly.
     #[inline(always)]
-    pub(crate) fn fetch<V: Vector>(&mut self, vectors: usize) {
-        let (bytes, [first, second]) = (vectors * V::BYTES, self.next);
-        for pair in 0..bytes.div_ceil(2 * CACHE_LINE) {
-            prefetch(first.wrapping_add(pair * self.step));
-            prefetch(second.wrapping_add(pair * self.step));
-        }
-        let advance = bytes * self.step / (2 * CACHE_LINE);
-        self.next = [first.wrapping_add(advance), second.wrapping_add(advance)];
+    pub(crate) fn fetch<V: Vector>(self, output: usize) {
+        prefetch_vector::<V>(self.0[output % 2], output / 2);
+    }
+
+    /// Moves on past the shares of a butterfly's `radix` outputs.
+    #[inline(always)]
+    pub(crate) fn advance<V: Vector>(&mut self, radix: usize) {
+        let ([first, second], bytes) = (self.0, radix * V::BYTES / 2);
+        self.0 = [first.wrapping_add(bytes), second.wrapping_add(bytes)];
+    }
+}
+
+/// Asks for vector `index` of one run, if it is the first in its cache line.
+#[inline(always)]
+pub(crate) fn prefetch_vector<V: Vector>(run: *const u8, index: usize) {
+    if index.wrapping_mul(V::BYTES) & (CACHE_LINE - 1) == 0 {
+        prefetch(vector_at::<V>(run, index));
     }
 }

@@ -84,7 +84,7 @@ impl Task for ButterflyColumns {
                 inverse: transform.is_inverse(),
                 twiddles: &self.scales,
                 roots: &None,
-                stream: None,
+                stream: std::ptr::null(),
             };
             // SAFETY: each site is one of the group's arrays, and its vectors are their columns.
             unsafe {

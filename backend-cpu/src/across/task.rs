@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use crossfft_cpu_simd::Kernels;
 use crossfft_cpu_simd::across::Block;
 use crossfft_cpu_simd::across::cells::Factor;
 use crossfft_cpu_simd::across::stage::{Side, Stage};
 use crossfft_cpu_simd::across::transfer::FourStepTwiddles;
-use crossfft_cpu_simd::{Kernels, Stream};
 
 use super::program::{BlockStage, Operation, Prefetch};
 use super::transfer::Transfer;
@@ -138,11 +138,9 @@ impl BlockTask {
             twiddles: &stage.twiddles,
             roots: &stage.roots,
             stream: match stage.stream {
-                Prefetch::Nothing => None,
-                Prefetch::Input => {
-                    Some(Stream::of_run(line.moved(self.pass.inner(), block.lines).from.re))
-                }
-                Prefetch::Output => Some(Stream::of_run(line.to.re)),
+                Prefetch::Nothing => std::ptr::null(),
+                Prefetch::Input => line.moved(self.pass.inner(), block.lines).from.re,
+                Prefetch::Output => line.to.re,
             },
         }
     }

@@ -147,39 +147,14 @@ impl LineTransform for CooleyTukey {
     }
 
     unsafe fn run(&self, from: *mut u8, to: *mut u8, tiles: *mut u8, call: &Call) {
-        // SAFETY: this asks just what the stages do.
-        unsafe {
-            match call.upcoming {
-                None => self.stages([from, to], tiles, call.batch, [None, None]),
-                Some(&[mut first, mut second]) => self.stages(
-                    [from, to],
-                    tiles,
-                    call.batch,
-                    [Some(&mut first), Some(&mut second)],
-                ),
-            }
-        }
-    }
-}
-
-impl CooleyTukey {
-    /// The first two stages each fetch one of the streams.
-    ///
-    /// # Safety
-    /// As for [`LineTransform::run`].
-    #[inline(always)]
-    unsafe fn stages(
-        &self,
-        [from, to]: [*mut u8; 2],
-        tiles: *mut u8,
-        Batch { lines, distances }: Batch,
-        [first, mut second]: [Option<&mut Stream>; 2],
-    ) {
+        let (Batch { lines, distances }, near) = (call.batch, &Stream([tiles; 2]));
+        let [first, mut second] = call.upcoming.map_or([near; 2], <[Stream; 2]>::each_ref);
         // SAFETY: the scratch memory holds the tiles of all the lines, and each stage its tables.
         unsafe {
             (self.first.kernel)(&self.first, from, tiles, first, lines, distances[0]);
             for stage in &self.middle {
-                (stage.kernel)(stage, to, tiles, second.take(), lines, distances[1]);
+                (stage.kernel)(stage, to, tiles, second, lines, distances[1]);
+                second = near;
             }
             (self.last.kernel)(&self.last, to, tiles, second, lines, distances[1]);
         }

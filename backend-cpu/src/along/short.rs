@@ -58,7 +58,7 @@ pub(super) fn in_registers(
     })?;
     let prefetch_lines =
         if request.is_far { PREFETCH_BYTES / (len * kernels.element()) } else { 0 };
-    let arguments = InRegisters { inverse, prefetch_lines, twiddles };
+    let arguments = InRegisters { inverse, prefetch_lines: prefetch_lines as isize, twiddles };
     Ok(OneKernel { kernel, arguments })
 }
 

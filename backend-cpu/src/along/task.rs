@@ -55,8 +55,8 @@ impl Task for GroupTask {
             // This group's output is needed first, and then the next group's input.
             let upcoming = self.is_far.then(|| {
                 [
-                    stream(&self.pass.to, first.to),
-                    stream(&self.pass.from, first.moved(inner, lines).from),
+                    stream(&self.pass.to, first.to, lines),
+                    stream(&self.pass.from, first.moved(inner, lines).from, lines),
                 ]
             });
             let upcoming = upcoming.as_ref();
@@ -73,8 +73,12 @@ impl Task for GroupTask {
     }
 }
 
-fn stream(layout: &Layout, start: Place) -> Stream {
-    if layout.split { Stream::of_planes(start.re, start.im) } else { Stream::of_run(start.re) }
+/// The memory of some lines that follow each other from `start`.
+fn stream(layout: &Layout, start: Place, lines: usize) -> Stream {
+    match layout.split {
+        true => Stream([start.re, start.im]),
+        false => Stream::of_run(start.re, lines * layout.extent * layout.stride.unsigned_abs()),
+    }
 }
 
 impl GroupTask {

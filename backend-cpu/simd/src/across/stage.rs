@@ -1,9 +1,10 @@
 //! One stage of a transform that is decimated in time: a list of butterflies of one radix, on every
 //! vector of a block. Either side may be the caller's array, if neighbouring lines are adjacent there.
 
-use crate::butterfly::Butterfly;
+use crate::butterfly::{Butterfly, Points};
+use crate::stream::prefetch_vector;
 use crate::vector::{Vector, element_at, entry, prefetch};
-use crate::{CACHE_LINE, Stream, Table};
+use crate::{CACHE_LINE, Table};
 
 /// Runs a stage.
 ///
@@ -56,8 +57,8 @@ pub struct Stage<'a> {
     pub twiddles: &'a Option<Table>,
     /// The roots of a radix that has no butterfly of its own.
     pub roots: &'a Option<Table>,
-    /// Memory to fetch meanwhile, as much of it as the stage reads.
-    pub stream: Option<Stream>,
+    /// Memory to fetch meanwhile, as much of it as the stage reads; or null.
+    pub stream: *const u8,
 }
 
 impl Side {
@@ -75,30 +76,33 @@ impl Side {
 
 /// `is_twiddled` says whether the stage has twiddles, and is a constant where it can be.
 #[inline(always)]
-pub(crate) unsafe fn run<V: Vector>(stage: &Stage, butterfly: impl Butterfly, is_twiddled: bool) {
+pub(crate) unsafe fn run<V: Vector, B: Butterfly>(stage: &Stage, butterfly: B, is_twiddled: bool) {
     let (&Stage { from, to, vectors, sites, inverse, .. }, radix) = (stage, butterfly.radix());
     let table = stage.twiddles.as_ref().map_or(std::ptr::null(), Table::open);
     let prefetches = from.prefetch_offset | to.prefetch_offset != 0;
-    let mut stream = stage.stream;
+    // Fetching what is already near costs less than a branch inside the butterfly.
+    let (mut stream, stream_step) = match stage.stream.is_null() {
+        true => (to.start.cast_const(), 0),
+        false => (stage.stream, radix * V::BYTES),
+    };
     let (wrap, output_stride) = match inverse {
         true => (radix as isize * to.butterfly_stride, -to.butterfly_stride),
         false => (0, to.butterfly_stride),
     };
     for site in sites {
-        let inputs = entry(from.start, site.from as usize, from.stride);
-        let outputs = entry(to.start, site.to as usize, to.stride);
+        let first_inputs = entry(from.start, site.from as usize, from.stride);
+        let first_outputs = entry(to.start, site.to as usize, to.stride);
         let twiddles = element_at::<V>(table, site.twiddles as usize);
         for vector in 0..vectors {
             let offset = vector * V::BYTES;
-            let input = inputs.wrapping_add(offset.min(from.last_vector));
-            let output = outputs.wrapping_add(offset.min(to.last_vector));
-            let later_outputs = output.wrapping_offset(wrap);
+            let input = first_inputs.wrapping_add(offset.min(from.last_vector));
+            let output = first_outputs.wrapping_add(offset.min(to.last_vector));
+            let inputs = Points::new(butterfly, input, from.butterfly_stride);
+            let outputs =
+                Points::from_base::<B>(output, output.wrapping_offset(wrap), output_stride);
             if prefetches && offset & (CACHE_LINE - 1) == 0 {
                 from.prefetch(input, radix);
                 to.prefetch(output, radix);
-            }
-            if let Some(stream) = &mut stream {
-                stream.fetch::<V>(radix);
             }
             butterfly.run(
                 #[inline(always)]
@@ -106,7 +110,7 @@ pub(crate) unsafe fn run<V: Vector>(stage: &Stage, butterfly: impl Butterfly, is
                     let twiddle = element_at::<V>(twiddles, index);
                     // SAFETY: `index` is below the radix, so the site has this point and twiddle.
                     unsafe {
-                        let x = V::load(entry(input, index, from.butterfly_stride));
+                        let x = V::load(inputs.at(index));
                         match (is_twiddled, index) {
                             (false, _) => x,
                             (true, 0) => x.mul(V::load_real(twiddle)),
@@ -116,11 +120,12 @@ pub(crate) unsafe fn run<V: Vector>(stage: &Stage, butterfly: impl Butterfly, is
                 },
                 #[inline(always)]
                 |index, x: V| {
-                    let later = entry(later_outputs, index, output_stride);
+                    prefetch_vector::<V>(stream, index);
                     // SAFETY: `index` is below the radix, so the site has this point.
-                    unsafe { x.store(if index == 0 { output } else { later }) }
+                    unsafe { x.store(outputs.at(index)) }
                 },
             );
+            stream = stream.wrapping_add(stream_step);
         }
     }
 }

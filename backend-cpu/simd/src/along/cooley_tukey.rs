@@ -5,8 +5,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::Points;
-use crate::butterfly::Butterfly;
+use crate::butterfly::{Butterfly, Points};
 use crate::vector::{Vector, element_at, entry, vector_at};
 use crate::{Stream, Table};
 
@@ -17,8 +16,7 @@ use crate::{Stream, Table};
 /// # Safety
 /// The array has these lines, there is room for the tiles of each, and the tables hold what
 /// [`LineStage`] says.
-pub type LineStageKernel =
-    unsafe fn(&LineStage, *mut u8, *mut u8, Option<&mut Stream>, usize, isize);
+pub type LineStageKernel = unsafe fn(&LineStage, *mut u8, *mut u8, &Stream, usize, isize);
 
 /// How one line lies in scratch memory.
 #[derive(Clone, Copy, Debug)]
@@ -68,35 +66,30 @@ pub(crate) unsafe fn first<V: Vector, const POINTS: usize>(
     stage: &LineStage,
     butterfly: impl Butterfly,
     [mut line, mut tiles]: [*mut u8; 2],
-    mut stream: Option<&mut Stream>,
+    &(mut stream): &Stream,
     (lines, distance): (usize, isize),
 ) {
     let (radix, Tiles { vectors: columns, distance: tile_distance, .. }) =
         (butterfly.radix(), stage.tiles);
-    let (points, table) = (Points::new(stage.butterfly_stride, radix), stage.open_twiddles());
+    let (stride, table) = (stage.butterfly_stride, stage.open_twiddles());
     let tile_count = radix.div_ceil(V::LANES);
     for _ in 0..lines {
         let (mut twiddles, mut next) = (table, 0);
         while next < columns {
             let column = next.min(columns - V::LANES);
-            let from = element_at::<V>(line, column);
+            let inputs = Points::wrapping(butterfly, element_at::<V>(line, column), stride);
             let mut outputs = [MaybeUninit::<V>::uninit(); POINTS];
-            if let Some(stream) = &mut stream {
-                stream.fetch::<V>(radix);
-            }
             butterfly.run(
                 // SAFETY: the line has a vector at this column for each point.
                 #[inline(always)]
-                |index| unsafe { V::load(points.at(from, index)) },
+                |index| unsafe { V::load(inputs.at(index)) },
                 #[inline(always)]
                 |index, x| {
+                    stream.fetch::<V>(index);
                     // SAFETY: the table has a vector for each output of each butterfly.
                     let twiddle = unsafe { V::load(vector_at::<V>(twiddles, index)) };
-                    outputs[index].write(if index == 0 {
-                        x.mul(twiddle)
-                    } else {
-                        x.times(twiddle)
-                    });
+                    let twiddled = if index == 0 { x.mul(twiddle) } else { x.times(twiddle) };
+                    outputs[index].write(twiddled).pin();
                 },
             );
             for tile in 0..tile_count {
@@ -112,6 +105,7 @@ pub(crate) unsafe fn first<V: Vector, const POINTS: usize>(
                 );
             }
             twiddles = vector_at::<V>(twiddles, radix);
+            stream.advance::<V>(radix);
             next += V::LANES;
         }
         line = line.wrapping_offset(distance);
@@ -125,7 +119,7 @@ pub(crate) unsafe fn middle<V: Vector>(
     stage: &LineStage,
     butterfly: impl Butterfly,
     tiles: *mut u8,
-    mut stream: Option<&mut Stream>,
+    &(mut stream): &Stream,
     lines: usize,
 ) {
     let (radix, stride, table) = (butterfly.radix(), stage.butterfly_stride, stage.open_twiddles());
@@ -136,15 +130,14 @@ pub(crate) unsafe fn middle<V: Vector>(
         while first < tile_end {
             let (mut twiddles, run_end) = (table, first.wrapping_offset(stride));
             while first < run_end {
-                if let Some(stream) = &mut stream {
-                    stream.fetch::<V>(radix);
-                }
+                let points = Points::new(butterfly, first, stride);
                 butterfly.run(
                     // SAFETY: the points of each butterfly lie within the tile.
                     #[inline(always)]
-                    |index| unsafe { V::load(entry(first, index, stride)) },
+                    |index| unsafe { V::load(points.at(index)) },
                     #[inline(always)]
                     |index, x| {
+                        stream.fetch::<V>(index);
                         let twiddle = element_at::<V>(twiddles, index);
                         // SAFETY: so does this one, and the table has a number for each output.
                         unsafe {
@@ -152,12 +145,13 @@ pub(crate) unsafe fn middle<V: Vector>(
                                 0 => x.mul(V::load_real(twiddle)),
                                 _ => x.times_number_at(twiddle),
                             };
-                            x.store(entry(first, index, stride));
+                            x.store(points.at(index));
                         }
                     },
                 );
                 twiddles = element_at::<V>(twiddles, radix);
                 first = vector_at::<V>(first, 1);
+                stream.advance::<V>(radix);
             }
             first = entry(first, radix - 1, stride);
         }
@@ -170,12 +164,12 @@ pub(crate) unsafe fn last<V: Vector>(
     stage: &LineStage,
     butterfly: impl Butterfly,
     [mut line, mut tiles]: [*mut u8; 2],
-    mut stream: Option<&mut Stream>,
+    &(mut stream): &Stream,
     (lines, distance): (usize, isize),
 ) {
     let (radix, Tiles { transforms, count, distance: tile_distance, .. }) =
         (butterfly.radix(), stage.tiles);
-    let (points, sources) = (Points::new(stage.butterfly_stride, radix), &stage.sources[..]);
+    let (stride, sources) = (stage.butterfly_stride, &stage.sources[..]);
     // Each source gives one bin of every shorter transform, and those are neighbours in the line.
     let run_bytes = transforms * V::ELEMENT;
     for _ in 0..lines {
@@ -184,20 +178,20 @@ pub(crate) unsafe fn last<V: Vector>(
             let (mut from, mut next) = (tiles.wrapping_add(source as usize), 0);
             while next < run_bytes {
                 let to = run.wrapping_add(next.min(run_bytes - V::BYTES));
-                if let Some(stream) = &mut stream {
-                    stream.fetch::<V>(radix);
-                }
+                let outputs = Points::wrapping(butterfly, to, stride);
                 butterfly.run(
                     // SAFETY: the tile has a vector for each point after each source.
                     #[inline(always)]
                     |index| unsafe { V::load(vector_at::<V>(from, index)) },
                     #[inline(always)]
                     |index, x| {
+                        stream.fetch::<V>(index);
                         // SAFETY: the vector ends within a run of the line.
-                        unsafe { x.store(points.at(to, index)) };
+                        unsafe { x.store(outputs.at(index)) };
                     },
                 );
                 from = from.wrapping_add(tile_distance);
+                stream.advance::<V>(radix);
                 next += V::BYTES;
             }
             run = run.wrapping_add(run_bytes);

@@ -2,10 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Batch, Points};
-use crate::butterfly::{Butterfly, Fixed};
-use crate::vector::{Vector, entry, unrolled, vector_at};
-use crate::{Stream, Table};
+use super::Batch;
+use crate::Table;
+use crate::butterfly::{Butterfly, Fixed, Points};
+use crate::stream::prefetch_vector;
+use crate::vector::{Vector, unrolled, vector_at};
 
 /// The most vectors in a line. Longer ones are no faster than separate stages.
 const MAX_VECTORS: usize = 32;
@@ -18,8 +19,8 @@ const MAX_FIRST_RADIX: usize = 16;
 pub struct InRegisters {
     /// Whether the transform is an inverse.
     pub inverse: bool,
-    /// The lines from the one at hand to the one that is fetched meanwhile, or zero.
-    pub prefetch_lines: usize,
+    /// The lines from the one at hand to the one that is fetched meanwhile.
+    pub prefetch_lines: isize,
     /// For each output of the first stage, a vector of its factors' real parts and one of their
     /// imaginary parts. The factor of a butterfly's first output is real.
     pub twiddles: Table,
@@ -42,18 +43,18 @@ pub(crate) unsafe fn run<V: Vector, const A: usize, const B: usize>(
 {
     let twiddles = line.twiddles.open();
     let element = V::ELEMENT as isize * if line.inverse { -1 } else { 1 };
-    let inputs = Points::new(B as isize * element, A);
-    let outputs = Points::new(A as isize * element, B);
+    let [input_ahead, output_ahead] = batch.distances.map(|d| d.wrapping_mul(line.prefetch_lines));
     batch.each(from, to, #[inline(always)] |from, to| {
         let mut tiles = [MaybeUninit::<V>::uninit(); MAX_VECTORS];
         unrolled!(column < B / V::LANES => {
-            prefetch::<V>(line, from, batch.distances[0], column * A, A);
-                let mut points = [MaybeUninit::<V>::uninit(); MAX_FIRST_RADIX];
+            let mut points = [MaybeUninit::<V>::uninit(); MAX_FIRST_RADIX];
+            let inputs = Points::wrapping(Fixed::<A>, vector_at::<V>(from, column), B as isize * element);
             Fixed::<A>.run(
                 // SAFETY: the line has a vector at this column for each point.
-                #[inline(always)] |index| unsafe { V::load(inputs.at(vector_at::<V>(from, column), index)) },
+                #[inline(always)] |index| unsafe { V::load(inputs.at(index)) },
                 #[inline(always)] |index, x| {
                     let output = column * A + index;
+                    prefetch_vector::<V>(from.wrapping_offset(input_ahead), output);
                     let factor = vector_at::<V>(twiddles, 2 * output);
                     // SAFETY: the table has two vectors for each output.
                     let (re, im) = unsafe { (V::load(factor), V::load(vector_at::<V>(factor, 1))) };
@@ -69,30 +70,16 @@ pub(crate) unsafe fn run<V: Vector, const A: usize, const B: usize>(
             });
         });
         unrolled!(tile < A / V::LANES => {
-            prefetch::<V>(line, to, batch.distances[1], tile * B, B);
-                Fixed::<B>.run(
+            let outputs = Points::wrapping(Fixed::<B>, vector_at::<V>(to, tile), A as isize * element);
+            Fixed::<B>.run(
                 // SAFETY: the columns above filled every tile.
                 #[inline(always)] |index| unsafe { tiles[tile * B + index].assume_init() },
                 #[inline(always)] |index, x| {
+                    prefetch_vector::<V>(to.wrapping_offset(output_ahead), tile * B + index);
                     // SAFETY: the line has a vector of this tile for each point.
-                    unsafe { x.store(outputs.at(vector_at::<V>(to, tile), index)) };
+                    unsafe { x.store(outputs.at(index)) };
                 },
             );
         });
     });
-}
-
-/// Asks for `count` vectors, from vector `first` on, of a line that comes after the one at `start`.
-#[inline(always)]
-fn prefetch<V: Vector>(
-    line: &InRegisters,
-    start: *const u8,
-    distance: isize,
-    first: usize,
-    count: usize,
-) {
-    if line.prefetch_lines != 0 {
-        Stream::of_run(vector_at::<V>(entry(start, line.prefetch_lines, distance), first))
-            .fetch::<V>(count);
-    }
 }

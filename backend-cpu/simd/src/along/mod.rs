@@ -11,8 +11,6 @@ pub mod makhoul;
 pub mod matrix;
 pub mod real;
 
-use crate::vector::entry;
-
 /// Some lines of an input and of an output. Distances are in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Batch {
@@ -34,25 +32,5 @@ impl Batch {
             from = from.wrapping_offset(self.distances[0]);
             to = to.wrapping_offset(self.distances[1]);
         }
-    }
-}
-
-/// Where the points of a butterfly lie in the caller's line. A negative stride stands for an
-/// inverse, which takes all points but the first in reverse.
-#[derive(Clone, Copy)]
-struct Points {
-    stride: isize,
-    wrap: isize,
-}
-
-impl Points {
-    #[inline(always)]
-    fn new(stride: isize, radix: usize) -> Self {
-        Self { stride, wrap: if stride < 0 { -stride * radix as isize } else { 0 } }
-    }
-
-    #[inline(always)]
-    fn at(self, first: *mut u8, index: usize) -> *mut u8 {
-        if index == 0 { first } else { entry(first.wrapping_offset(self.wrap), index, self.stride) }
     }
 }

@@ -1,6 +1,7 @@
 //! The post-processing that turns the spectrum `Z` of a real line's `m` pairs of samples into its
-//! own spectrum `X`, and the pre-processing that turns `X` back. Both are [`split_pair`] on
-//! elements `k` and `m - k`, where `Z[m]` is `Z[0]`.
+//! own spectrum `X`, and the pre-processing that turns `X` back. With `a` and `b` the elements
+//! `k` and `m - k`, where `Z[m]` is `Z[0]`, both give `e + o` and `(e - o)*`, for `e = h·(a + b*)` and
+//! `o = w·(a - b*)`.
 
 use std::ops::Range;
 
@@ -15,9 +16,9 @@ pub struct RealSplit {
     pub pairs: usize,
     /// Whether it goes from `X`, which has `m + 1` elements, to `Z`, which has `m`.
     pub inverse: bool,
-    /// The `h` of [`split_pair`].
+    /// `h`.
     pub weight: f64,
-    /// Its `w`, for `k` from 0 to `m / 2`.
+    /// `w`, for `k` from 0 to `m / 2`.
     pub twiddles: Table,
 }
 

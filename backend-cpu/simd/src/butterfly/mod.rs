@@ -2,12 +2,20 @@
 //! forward transform with all points but the first taken in reverse, on either side.
 
 pub(crate) mod any_odd;
+mod points;
 
+pub(crate) use self::points::Points;
 use crate::vector::Vector;
 
 /// What the stages of a transform need of a butterfly.
 pub(crate) trait Butterfly: Copy {
-    fn radix(self) -> usize;
+    /// The radix, or zero if it is known only at run time.
+    const FIXED_RADIX: usize = 0;
+
+    #[inline(always)]
+    fn radix(self) -> usize {
+        Self::FIXED_RADIX
+    }
 
     /// Calls `get` for every input, and only then `put` for every output.
     fn run<V: Vector>(self, get: impl Fn(usize) -> V, put: impl FnMut(usize, V));

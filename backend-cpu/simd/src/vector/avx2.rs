@@ -17,6 +17,17 @@ pub(crate) struct Avx2F32(__m256);
 #[repr(transparent)]
 pub(crate) struct Avx2F64(__m256d);
 
+type Bits = __m256i;
+
+#[inline]
+#[target_feature(enable = "avx")]
+fn pin(bits: Bits) {
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", in(ymm_reg) bits, options(nomem, nostack, preserves_flags))
+    }
+}
+
 impl Avx2F64 {
     #[inline(always)]
     unsafe fn load_halves(low: *const u8, high: *const u8) -> Self {

@@ -17,6 +17,17 @@ pub(crate) struct Avx512F32(__m512);
 #[repr(transparent)]
 pub(crate) struct Avx512F64(__m512d);
 
+type Bits = __m512i;
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn pin(bits: Bits) {
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", in(zmm_reg) bits, options(nomem, nostack, preserves_flags))
+    }
+}
+
 impl Avx512F64 {
     #[inline(always)]
     unsafe fn load_halves(low: *const u8, high: *const u8) -> Self {

@@ -143,6 +143,10 @@ pub(crate) trait Vector: Copy {
         });
     }
 
+    /// Does nothing, but has to have the value in a register at this point of the code.
+    #[inline(always)]
+    fn pin(self) {}
+
     /// A constant, in every lane.
     #[inline(always)]
     fn constant(self, re: f64, im: f64) -> Self {
@@ -273,6 +277,12 @@ macro_rules! x86_arithmetic {
         unsafe fn store_planes(self, re: *mut u8, im: *mut u8) {
             // SAFETY: each plane is half a vector.
             unsafe { self.deinterleave().store_halves(re, im) }
+        }
+
+        #[inline(always)]
+        fn pin(self) {
+            // SAFETY: `self` proves the instruction set.
+            unsafe { pin(transmute::<Self, Bits>(self)) }
         }
 
         intrinsics! {
