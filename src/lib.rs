@@ -18,6 +18,7 @@
 //! | Plan a Fourier, cosine or sine transform | [`Fft`] |
 //! | Run one plan from several threads | [`Shared`] |
 //! | Keep data on a device | [`Buffer`], with [`Ops`] between transforms |
+//! | Do your own arithmetic there, and sums | [`expr`] |
 //! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`] |
 //! | Port cuFFT code | [`classic`] |
 //! | Use `ndarray`, cudarc or OpenCL arrays | [`interop`] |
@@ -94,10 +95,11 @@ pub type StftPlan<E, B = Device> = crossfft_core::StftPlan<E, B>;
 /// A thread-safe store of plans for one device, for code that meets its shapes as it goes. When
 /// they hold more than the budget, those unused for longest are dropped.
 pub type PlanCache<B = Device> = crossfft_core::PlanCache<B>;
-/// Elementwise arithmetic and rearrangement on one device.
+/// Elementwise arithmetic, [expressions](expr), reductions and rearrangement on one device.
 ///
 /// Each method takes packed arrays of any [`Input`] type, and on device buffers only queues work.
-/// The first call with a given operation, type and size plans it, so keep the `Ops`.
+/// The first call with a given operation, type and size plans it, so keep the `Ops`. The methods are
+/// listed under [`crossfft_core::Ops`].
 ///
 /// ```
 /// use crossfft::{Buffer, Device, Ops};

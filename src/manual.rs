@@ -11,6 +11,7 @@ pages! {
     architecture: "docs/architecture.md",
     conventions: "docs/conventions.md",
     devices: "docs/devices.md",
+    expressions: "docs/expressions.md",
     large_data: "docs/large-data.md",
     performance_cpu: "docs/performance-cpu.md",
     readme: "README.md",

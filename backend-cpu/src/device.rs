@@ -5,6 +5,7 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use crossfft_core::backend::{Operands, PlanInfo, PlanOptions, RawView};
+use crossfft_core::formula::{Formula, FormulaPlan};
 use crossfft_core::per_process::PerProcess;
 use crossfft_core::problem::Problem;
 use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
@@ -13,7 +14,7 @@ use crate::isa::InstructionSet;
 use crate::memory::CpuMemory;
 use crate::plan::{CpuPlan, address};
 use crate::threads::Threads;
-use crate::{host, planner};
+use crate::{formula, host, planner};
 
 /// More threads than this are taken for a mistake.
 const MAX_THREADS: usize = 4096;
@@ -149,6 +150,21 @@ impl FftBackend for Cpu {
     unsafe fn execute(&self, plan: &mut CpuPlan, operands: &Operands<'_, CpuMemory>) -> Result<()> {
         // SAFETY: running a plan asks just what this method does.
         unsafe { plan.run(operands) };
+        Ok(())
+    }
+
+    fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
+        Ok(formula::plan(formula, self.set, &self.threads))
+    }
+
+    unsafe fn execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[RawView<'_, CpuMemory>],
+        scalars: &[f64],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { plan.own::<formula::Plan>()?.run(arrays, scalars) };
         Ok(())
     }
 

@@ -8,6 +8,7 @@
 //! | --- | --- | --- |
 //! | `along` | packed lines, alone or in batches | neighbouring elements of a line |
 //! | `across` | strided axes, padding, windows, convolutions, and long lines in four steps | one element of neighbouring lines |
+//! | `formula` | the caller's own expressions, and reductions | neighbouring elements |
 //! | `vendor` | all of [`Engine::Vendor`](crossfft_core::Engine), on rustfft | |
 //!
 //! The inner loops are a crate of their own, written once and compiled for each [`InstructionSet`].
@@ -27,6 +28,7 @@ mod along;
 mod build;
 mod caches;
 mod device;
+mod formula;
 mod host;
 #[doc(hidden)]
 pub mod internals;

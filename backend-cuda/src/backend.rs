@@ -1,9 +1,10 @@
 //! [`Cuda`] as a backend, and as the driver under the plans that the GPU backends share.
 
 use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
+use crossfft_core::formula::{Formula, FormulaPlan};
 use crossfft_core::problem::Problem;
 use crossfft_core::{DeviceInfo, FftBackend, Result};
-use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, Value};
+use crossfft_kernels::runtime::{self, Driver, GpuPlan, LoadedKernels, Value};
 use crossfft_kernels::vendor::{Call, Library};
 use crossfft_kernels::{Kernel, Limits};
 use cudarc::driver::sys;
@@ -94,6 +95,22 @@ impl FftBackend for Cuda {
         let Operands { input, input_imag, output, output_imag, factor, workspace, .. } = *operands;
         let others = [input_imag, output_imag, factor, workspace].into_iter().flatten();
         queued.and(self.record_uses([input, output].into_iter().chain(others)))
+    }
+
+    fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
+        self.enter_to_make("plan")?;
+        runtime::plan_formula(self, formula)
+    }
+
+    unsafe fn execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[RawView<'_, CudaMemory>],
+        scalars: &[f64],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let queued = unsafe { runtime::execute_formula(self, plan, arrays, scalars) };
+        queued.and(self.record_uses(arrays.iter().copied()))
     }
 
     fn synchronize(&self) -> Result<()> {

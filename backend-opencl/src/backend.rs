@@ -4,9 +4,10 @@
 //! element-aligned offset works.
 
 use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
+use crossfft_core::formula::{Formula, FormulaPlan};
 use crossfft_core::problem::Problem;
 use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
-use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, MAX_ARGS, Value};
+use crossfft_kernels::runtime::{self, Driver, GpuPlan, LoadedKernels, MAX_ARGS, Value};
 use crossfft_kernels::vendor::{Call, Library};
 use crossfft_kernels::{Kernel, Limits};
 
@@ -167,6 +168,20 @@ impl FftBackend for OpenCl {
         // SAFETY: the caller's promise.
         self.fitting(lowered, |driver| unsafe { plan.execute(driver, operands) })?;
         if pace.is_due() { self.queue().flush() } else { Ok(()) }
+    }
+
+    fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
+        self.fitting(&mut None, |driver| runtime::plan_formula(driver, formula))
+    }
+
+    unsafe fn execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[View<'_>],
+        scalars: &[f64],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { runtime::execute_formula(self, plan, arrays, scalars) }
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -71,12 +71,18 @@ impl<B: FftBackend> Suite<B> {
 
     /// The case that checks one problem against the oracle, on the same data as any case that
     /// printed its string. Packed arrays have a shorthand, in which `rfft:f32:7x[1000]:ortho` is
-    /// seven real rows: the lengths in brackets are transformed.
+    /// seven real rows: the lengths in brackets are transformed. `expr:7` is the expression or
+    /// reduction that is drawn from the seed 7.
     ///
     /// # Errors
     /// [`Error::Invalid`] if `problem` is not one, or is too large for the oracle.
     pub fn replay(&self, problem: &str) -> Result<Case> {
         const MOST: usize = 1 << 25;
+        let mut list = Cases::new(self.target());
+        if let Some(seed) = problem.strip_prefix("expr:").and_then(|seed| seed.parse().ok()) {
+            cases::add_drawn_expression(&mut list, Tier::Smoke, seed);
+            return Ok(list.into_vec().swap_remove(0));
+        }
         let parsed = shorthand::parse(problem)?;
         let reaches = [parsed.input_reach(), parsed.output_reach(), parsed.factor_reach()];
         let points = parsed.points() * parsed.batch_count().max(1);
@@ -85,7 +91,6 @@ impl<B: FftBackend> Suite<B> {
             let message = format!("{problem} spans {size} elements; the oracle takes {MOST}");
             return Err(Error::Invalid(message));
         }
-        let mut list = Cases::new(self.target());
         list.problem("replay", Tier::Smoke, problem);
         Ok(list.into_vec().swap_remove(0))
     }

@@ -9,11 +9,10 @@ use std::ptr::NonNull;
 
 use num_complex::Complex64;
 
-#[cfg(doc)]
-use crate::Error;
-use crate::Result;
+use crate::formula::{Formula, FormulaPlan};
 use crate::names::names;
 use crate::problem::Problem;
+use crate::{Error, Result};
 
 /// A cheap, clonable handle to one device and one in-order queue.
 ///
@@ -121,6 +120,35 @@ pub trait FftBackend: Clone + fmt::Debug + Send + Sync + 'static {
         let _ = bytes;
         Ok(None)
     }
+
+    /// Prepares an expression. Like [`Formula`], this is not yet a stable part of the trait.
+    #[doc(hidden)]
+    fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
+        let _ = formula;
+        Err(no_expressions(self.info()))
+    }
+
+    /// Queues one run of a plan from [`plan_formula`](Self::plan_formula).
+    ///
+    /// # Safety
+    /// The plan and all memory are this queue's. `arrays` are those of the formula, each aligned to
+    /// its real type and covering its layout, and then the workspace if the plan needs one. No
+    /// element that is written is part of another array, or in use elsewhere. There are as many
+    /// `scalars` as the formula has.
+    #[doc(hidden)]
+    unsafe fn execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[RawView<'_, Self::Memory>],
+        scalars: &[f64],
+    ) -> Result<()> {
+        let _ = (plan, arrays, scalars);
+        Err(no_expressions(self.info()))
+    }
+}
+
+fn no_expressions(info: &DeviceInfo) -> Error {
+    Error::Unsupported(format!("the backend of {} does not compute expressions", info.id))
 }
 
 /// Page-locked host memory, which is released on drop.

@@ -16,8 +16,11 @@ mod compose;
 mod convolution;
 mod element;
 mod error;
+pub mod expr;
 mod fast_len;
 mod fft;
+#[doc(hidden)]
+pub mod formula;
 mod frequencies;
 #[cfg(feature = "ndarray")]
 pub mod interop;

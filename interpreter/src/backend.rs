@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crossfft_core::backend::{DeviceKind, Operands, PlanInfo, PlanOptions, RawView};
+use crossfft_core::formula::{Formula, FormulaPlan, Operand};
 use crossfft_core::problem::{Domain, Kind, Placement, Problem};
 use crossfft_core::{DeviceInfo, Effort, Error, FftBackend, Result};
-use crossfft_kernels::runtime::{Driver, GpuPlan, LoadedKernels, Value};
+use crossfft_kernels::runtime::{self, Driver, GpuPlan, LoadedKernels, Value};
 use crossfft_kernels::tree::Program;
 use crossfft_kernels::vendor::{Call, Library};
 use crossfft_kernels::{Kernel, Limits, Recipe};
@@ -194,6 +195,42 @@ impl FftBackend for Interpreter {
         unsafe { plan.inner.execute(&Self { run, ..self.clone() }, &confined) }
     }
 
+    fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
+        let plan = runtime::plan_formula(self, formula)?;
+        let (mut extents, workspace_bytes) = (Extent::of_formula(formula), plan.workspace_bytes);
+        extents.push(Extent::of_workspace(workspace_bytes));
+        Ok(FormulaPlan::new((plan, extents), workspace_bytes))
+    }
+
+    unsafe fn execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[RawView<'_, Memory>],
+        scalars: &[f64],
+    ) -> Result<()> {
+        let (inner, extents): &(FormulaPlan, Vec<Extent>) = plan.own()?;
+        if let Some(workspace) = arrays.get(extents.len() - 1) {
+            workspace
+                .memory
+                .lock()
+                .forget(workspace.offset..workspace.offset + plan.workspace_bytes);
+        }
+        let confine = |(view, extent): (&RawView<'_, Memory>, &Extent)| {
+            view.memory.granted(extent.at(view.offset), 0)
+        };
+        let held: Vec<_> = arrays.iter().zip(extents).map(confine).collect();
+        let confined: Vec<_> = held
+            .iter()
+            .zip(arrays)
+            .map(|(memory, view)| RawView::new(memory, view.offset))
+            .collect();
+        let run = self.device.runs.fetch_add(1, Ordering::Relaxed) + 1;
+        // SAFETY: the caller's promise, about the same allocations.
+        unsafe {
+            runtime::execute_formula(&Self { run, ..self.clone() }, inner, &confined, scalars)
+        }
+    }
+
     fn synchronize(&self) -> Result<()> {
         Ok(())
     }
@@ -230,6 +267,16 @@ impl Extent {
         }
         let factor_domain = problem.factor_domain().unwrap_or(Domain::Real);
         [input, output, extent(problem.factor_reach(), factor_domain, false, false)]
+    }
+
+    /// Those of a formula's arrays.
+    fn of_formula(formula: &Formula) -> Vec<Self> {
+        let extent = |(place, array): (usize, &Operand)| {
+            let size = array.domain.parts() * formula.precision.bytes();
+            let end = (array.layout.last_offset() + 1) * size;
+            Self { bytes: 0..end as isize, is_writable: place < formula.written }
+        };
+        formula.arrays.iter().enumerate().map(extent).collect()
     }
 
     fn of_workspace(bytes: usize) -> Self {

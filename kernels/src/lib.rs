@@ -3,6 +3,7 @@
 //! This crate is an internal part of those backends: its interface may change in any release.
 
 pub mod cache;
+pub mod formula;
 mod generator;
 mod limits;
 

@@ -10,6 +10,7 @@ use std::fmt;
 use std::ptr::NonNull;
 
 use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
+use crossfft_core::formula::{Formula, FormulaPlan};
 use crossfft_core::problem::Problem;
 use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
 use crossfft_cpu::Cpu;
@@ -200,6 +201,13 @@ trait Erased {
     fn any_destroy_plan(&self, plan: AnyPlan) -> Result<()>;
     fn any_plan_info<'p>(&self, plan: &'p AnyPlan) -> Result<&'p PlanInfo>;
     unsafe fn any_execute(&self, plan: &mut AnyPlan, on: &Operands<'_, AnyMemory>) -> Result<()>;
+    fn any_plan_formula(&self, formula: &Formula) -> Result<FormulaPlan>;
+    unsafe fn any_execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[Raw<'_>],
+        scalars: &[f64],
+    ) -> Result<()>;
     fn any_synchronize(&self) -> Result<()>;
     unsafe fn any_borrow_host(&self, start: NonNull<u8>, bytes: usize) -> Option<AnyMemory>;
     fn any_fork(&self) -> Result<Device>;
@@ -260,6 +268,22 @@ impl<B: Variant> Erased for B {
     unsafe fn any_execute(&self, plan: &mut AnyPlan, on: &Operands<'_, AnyMemory>) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.execute(B::own_plan_mut(plan)?, &on.try_map(B::memory)?) }
+    }
+
+    fn any_plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
+        self.plan_formula(formula)
+    }
+
+    unsafe fn any_execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[Raw<'_>],
+        scalars: &[f64],
+    ) -> Result<()> {
+        let arrays: Vec<_> =
+            arrays.iter().map(|&view| own_view::<B>(view)).collect::<Result<_>>()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.execute_formula(plan, &arrays, scalars) }
     }
 
     fn any_synchronize(&self) -> Result<()> {
@@ -342,6 +366,20 @@ impl FftBackend for Device {
                 None => self.0.any_execute(plan, &{ *operands }),
             }
         }
+    }
+
+    fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
+        self.0.any_plan_formula(formula)
+    }
+
+    unsafe fn execute_formula(
+        &self,
+        plan: &FormulaPlan,
+        arrays: &[Raw<'_>],
+        scalars: &[f64],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.any_execute_formula(plan, arrays, scalars) }
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         trial("compile/embedded-ptx-is-current".into(), vec![], embedded_ptx_is_current),
         trial("compile/a-failure-gives-the-log".into(), vec![NVRTC], a_failure_gives_the_log),
         trial("compile/unaligned".into(), vec![NVRTC], unaligned),
+        trial("compile/expressions".into(), vec![NVRTC], crate::expressions::compile),
         trial("compile/for-turing".into(), vec![NVRTC], for_turing),
     ];
     let limits = || Limits::h100(Dialect::Cuda);

@@ -7,6 +7,7 @@
 mod child;
 mod compile;
 mod engines;
+mod expressions;
 mod fingerprint;
 mod forms;
 mod fused;

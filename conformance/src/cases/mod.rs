@@ -9,6 +9,7 @@ mod builder;
 mod classic;
 mod convolutions;
 mod drawn;
+mod expressions;
 mod failures;
 mod known_answers;
 mod large;
@@ -32,6 +33,7 @@ use crate::target::Target;
 use crate::{Case, Tier, shorthand};
 
 pub use drawn::drawn_problem;
+pub(crate) use expressions::add_drawn_expression;
 pub(crate) use known_answers::widen;
 pub(crate) use problems::SMOKE;
 
@@ -48,6 +50,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     builder::add(cases);
     classic::add(cases);
     ops::add(cases);
+    expressions::add(cases);
     sharing::add(cases);
     failures::add(cases);
     lifetimes::add(cases);

@@ -1,13 +1,17 @@
 //! What goes between two transforms, so that a solver's data never has to leave the device.
 //!
-//! Every operation is one [`Pointwise`](crate::problem::Pointwise) problem or a few. [`Ops`] plans
-//! each on its first use, and finds it again without allocating or hashing.
+//! A fixed operation is one [`Pointwise`](crate::problem::Pointwise) problem or a few. [`Ops`] plans
+//! each on its first use, and finds it again without allocating or hashing. An operation that takes
+//! an [expression](crate::expr) is a formula, which is recorded on every call and planned once.
 
 mod arithmetic;
+mod map;
 mod rearrange;
+mod reduce;
 mod resize;
 
 use crate::backend::PlanOptions;
+use crate::expr::Evaluator;
 use crate::problem::{Placement, Pointwise};
 use crate::program::{Arguments, Program};
 use crate::raw::PlanSet;
@@ -16,17 +20,18 @@ use crate::{Complex, Element, FftBackend, Precision, Real, Result};
 /// Past this many plans, a new one replaces the one unused for longest.
 const MAX_PLANS: usize = 128;
 
-/// Elementwise arithmetic and rearrangement on one device.
+/// Elementwise arithmetic, [expressions](crate::expr), reductions and rearrangement on one device.
 ///
 /// Each method takes packed arrays of any [`Input`](crate::Input) type, and on device buffers only
 /// queues work. The first call with a given operation, type and size plans it; keep the `Ops`, and
-/// later ones cost no more than running a plan.
+/// later ones only run that plan.
 #[derive(Debug)]
 pub struct Ops<B: FftBackend> {
     set: PlanSet<B>,
     /// What each program of the set does.
     entries: Vec<Entry>,
     clock: u64,
+    expressions: Evaluator<B>,
 }
 
 /// A type whose values are also values of `E`: `E` itself, or the real type of a complex `E`. The
@@ -63,7 +68,8 @@ enum Task {
 impl<B: FftBackend> Ops<B> {
     /// Operations on this device. Nothing is planned yet.
     pub fn new(device: &B) -> Self {
-        Self { set: PlanSet::new(device, &PlanOptions::default()), entries: Vec::new(), clock: 0 }
+        let set = PlanSet::new(device, &PlanOptions::default());
+        Self { set, entries: Vec::new(), clock: 0, expressions: Evaluator::new() }
     }
 
     /// The device that the operations run on.

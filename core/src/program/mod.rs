@@ -7,6 +7,7 @@ mod signature;
 
 pub use arguments::Arguments;
 use node::Node;
+pub(crate) use node::check_precision;
 pub(crate) use signature::{Layout, Signature, Span};
 
 use crate::backend::{Operands, PlanInfo, PlanOptions};

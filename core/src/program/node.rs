@@ -175,7 +175,7 @@ impl<B: FftBackend> Composed<B> {
     }
 }
 
-fn check_precision<B: FftBackend>(device: &B, precision: Precision) -> Result<()> {
+pub(crate) fn check_precision<B: FftBackend>(device: &B, precision: Precision) -> Result<()> {
     let info = device.info();
     if precision == Precision::Double && !info.supports_f64 {
         return Err(Error::Unsupported(format!("{} ({}) has no f64", info.id, info.name)));

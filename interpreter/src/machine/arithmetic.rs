@@ -3,6 +3,7 @@
 //! Reals are computed in the program's own precision, with no fused multiply-add. Integers wrap.
 
 use crossfft_core::Real;
+use crossfft_core::formula::Function;
 use crossfft_kernels::tree::{Binary, Type, Unary};
 
 use super::lanes::Lanes;
@@ -97,6 +98,9 @@ impl<T: Real> Value<T> {
             }
             (Unary::Widen, Self::Int(a)) => Self::Long(a.map(span, i64::from)),
             (Unary::Narrow, Self::Long(a)) => Self::Int(a.map(span, |a| a as i32)),
+            (Unary::ToReal, Self::Int(a)) => Self::Real(a.map(span, |a| T::from_f64(a.into()))),
+            (Unary::ToReal, Self::Long(a)) => Self::Real(a.map(span, |a| T::from_f64(a as f64))),
+            (Unary::Function(function), Self::Real(a)) => Self::Real(a.map(span, host(function))),
             (_, other) => panic!("{operation:?} of a {:?}", other.ty()),
         }
     }
@@ -132,6 +136,9 @@ impl<T: Real> Value<T> {
             Binary::Multiply => a.zip(b, span, T::mul),
             Binary::Divide => a.zip(b, span, T::div),
             Binary::Hypot => a.zip(b, span, T::hypot),
+            Binary::Atan2 => a.zip(b, span, T::atan2),
+            Binary::Power => a.zip(b, span, T::powf),
+            Binary::CopySign => a.zip(b, span, T::copysign),
             other => panic!("{other:?} of reals"),
         })
     }
@@ -172,5 +179,21 @@ impl<T: Real> Value<T> {
             }
             _ => panic!("a choice between a {:?} and a {:?}", self.ty(), other.ty()),
         }
+    }
+}
+
+/// The host's function, which stands in for the driver's.
+fn host<T: Real>(function: Function) -> fn(T) -> T {
+    match function {
+        Function::Neg => T::neg,
+        Function::Abs => T::abs,
+        Function::Sqrt => T::sqrt,
+        Function::Exp => T::exp,
+        Function::Ln => T::ln,
+        Function::Log10 => T::log10,
+        Function::Sin => T::sin,
+        Function::Cos => T::cos,
+        Function::Sinh => T::sinh,
+        Function::Cosh => T::cosh,
     }
 }

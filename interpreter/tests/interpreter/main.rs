@@ -2,6 +2,7 @@
 
 mod counters;
 mod devices;
+mod expressions;
 mod faults;
 mod planted;
 mod random;

@@ -214,7 +214,7 @@ impl fmt::Display for Trial {
     }
 }
 
-fn variable<T: std::str::FromStr<Err: fmt::Display>>(name: &str) -> Option<T> {
+pub fn variable<T: std::str::FromStr<Err: fmt::Display>>(name: &str) -> Option<T> {
     let text = std::env::var(name).ok()?;
     Some(text.parse().unwrap_or_else(|error| panic!("{name}={text}: {error}")))
 }

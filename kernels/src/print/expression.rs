@@ -1,6 +1,7 @@
 //! Expressions in C, with no more brackets than a reader needs.
 
 use crossfft_core::Precision;
+use crossfft_core::formula::Function;
 
 use crate::tree::{Binary, Builtin, Expr, Program, Type, Unary, Variable};
 
@@ -96,6 +97,24 @@ fn unary(program: &Program, operation: Unary, a: &Expr) -> (String, Binding) {
         Unary::Im => (format!("{a}.y"), Binding::Atom),
         Unary::Widen => (format!("(int64){a}"), Binding::Prefix),
         Unary::Narrow => (format!("(int){a}"), Binding::Prefix),
+        Unary::ToReal => (format!("(real){a}"), Binding::Prefix),
+        Unary::Function(function) => (format!("{}({a})", function_name(function)), Binding::Prefix),
+    }
+}
+
+/// Both dialects overload these for `float` and `double`.
+fn function_name(function: Function) -> &'static str {
+    match function {
+        Function::Neg => "-",
+        Function::Abs => "fabs",
+        Function::Sqrt => "sqrt",
+        Function::Exp => "exp",
+        Function::Ln => "log",
+        Function::Log10 => "log10",
+        Function::Sin => "sin",
+        Function::Cos => "cos",
+        Function::Sinh => "sinh",
+        Function::Cosh => "cosh",
     }
 }
 
@@ -111,6 +130,9 @@ fn binary(program: &Program, operation: Binary, [a, b]: &[Expr; 2]) -> (String, 
         (Binary::MultiplyConjugate, _) => call("times_conjugate"),
         (Binary::Pair, _) => call("pair"),
         (Binary::Hypot, _) => call("magnitude"),
+        (Binary::Atan2, _) => call("atan2"),
+        (Binary::Power, _) => call("pow"),
+        (Binary::CopySign, _) => call("copysign"),
         (Binary::Divide, Type::Int) => call("divide"),
         (Binary::Divide, Type::Long) => call("divide64"),
         (Binary::Remainder, Type::Int) => call("modulo"),

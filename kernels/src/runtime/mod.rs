@@ -6,6 +6,7 @@
 mod arrays;
 mod choice;
 mod counters;
+mod formula;
 mod loaded;
 mod measure;
 mod plan;
@@ -16,6 +17,7 @@ use crossfft_core::backend::RawView;
 use crossfft_core::{FftBackend, Result};
 
 pub use arrays::Arrays;
+pub use formula::{execute_formula, plan_formula};
 pub use loaded::LoadedKernels;
 pub use plan::GpuPlan;
 

@@ -3,6 +3,7 @@
 use std::ops::{Add, Div, Mul, Neg, Not, Rem, Sub};
 
 use crossfft_core::Precision;
+use crossfft_core::formula::Function;
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -75,6 +76,10 @@ pub enum Unary {
     Widen,
     /// The low 32 bits of a `Long`.
     Narrow,
+    /// The real that is nearest to an integer.
+    ToReal,
+    /// A function of a real, from the driver's library.
+    Function(Function),
 }
 
 /// An operation on two values of one type.
@@ -108,6 +113,12 @@ pub enum Binary {
     Or,
     /// `√(a² + b²)`, with no overflow on the way.
     Hypot,
+    /// The angle of the point `(b, a)`.
+    Atan2,
+    /// `a` to the power `b`, of reals.
+    Power,
+    /// `|a|` with the sign of `b`, of reals.
+    CopySign,
     /// The complex number `a + b·i`.
     Pair,
 }
@@ -148,6 +159,7 @@ impl Expr {
             Self::Integer(value) if value.unsigned_abs() > i32::MAX as u64 => Type::Long,
             Self::Integer(_) | Self::Builtin(_) | Self::Unary(Unary::Narrow, _) => Type::Int,
             Self::Real(_) | Self::Unary(Unary::Re | Unary::Im, _) => Type::Real,
+            Self::Unary(Unary::ToReal | Unary::Function(_), _) => Type::Real,
             Self::Variable(Variable { ty, .. }) | Self::Parameter(_, ty) => *ty,
             Self::Unary(Unary::Widen, _) => Type::Long,
             Self::Unary(Unary::Negate | Unary::Not, operand) => operand.ty(),
@@ -191,6 +203,12 @@ impl Expr {
         }
     }
 
+    /// The real that is nearest to this integer.
+    pub fn to_real(&self) -> Self {
+        assert!(self.ty().is_integer(), "{self:?} is no integer");
+        Self::Unary(Unary::ToReal, Box::new(self.clone()))
+    }
+
     /// The value as a `ty`, which is its own type or the other integer.
     pub fn cast(self, ty: Type) -> Self {
         match (self.ty(), ty) {
@@ -215,6 +233,7 @@ impl Expr {
             Binary::MultiplyConjugate => ty == Type::Complex,
             Binary::And | Binary::Or => ty == Type::Bool,
             Binary::Hypot | Binary::Pair => ty == Type::Real,
+            Binary::Atan2 | Binary::Power | Binary::CopySign => ty == Type::Real,
         };
         assert!(applies, "{operation:?} of {a:?} and {b:?}");
         Self::Binary(operation, Box::new([a.cast(ty), b.cast(ty)]))

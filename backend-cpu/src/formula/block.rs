@@ -1,0 +1,136 @@
+//! One step on a block of values: plain loops, which the compiler vectorises for each instruction set.
+
+use crossfft_core::Real;
+use crossfft_core::formula::{Function, Operation};
+
+use super::elementary;
+use crate::InstructionSet;
+
+/// Runs a block of code as compiled for an instruction set. What it calls must be inlined.
+macro_rules! vectorised {
+    ($set:expr, $code:block) => {
+        $crate::formula::block::compiled_for(
+            $set,
+            #[inline(always)]
+            || $code,
+        )
+    };
+}
+pub(super) use vectorised;
+
+#[inline(always)]
+pub(super) fn compiled_for(set: InstructionSet, work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn avx2(work: impl FnOnce()) {
+        work();
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+    fn avx512(work: impl FnOnce()) {
+        work();
+    }
+
+    match set {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a device has only a set that the processor has.
+        InstructionSet::Avx2 => unsafe { avx2(work) },
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: as above.
+        InstructionSet::Avx512 => unsafe { avx512(work) },
+        // NEON is part of every AArch64 target.
+        _ => work(),
+    }
+}
+
+#[inline(always)]
+pub(super) fn map<T: Copy>(to: &mut [T], a: &[T], f: impl Fn(T) -> T) {
+    for (to, &a) in to.iter_mut().zip(a) {
+        *to = f(a);
+    }
+}
+
+#[inline(always)]
+fn zip<T: Copy>(to: &mut [T], a: &[T], b: &[T], f: impl Fn(T, T) -> T) {
+    for ((to, &a), &b) in to.iter_mut().zip(a).zip(b) {
+        *to = f(a, b);
+    }
+}
+
+pub(super) fn unary<T: Real>(set: InstructionSet, function: Function, to: &mut [T], a: &[T]) {
+    vectorised!(set, {
+        match function {
+            Function::Neg => map(to, a, T::neg),
+            Function::Abs => map(to, a, T::abs),
+            Function::Sqrt => map(to, a, T::sqrt),
+            Function::Exp => elementary::exp(to, a),
+            Function::Ln => elementary::ln(to, a),
+            Function::Log10 => elementary::log10(to, a),
+            Function::Sin => elementary::sin(to, a),
+            Function::Cos => elementary::cos(to, a),
+            Function::Sinh => map(to, a, T::sinh),
+            Function::Cosh => map(to, a, T::cosh),
+        }
+    });
+}
+
+pub(super) fn binary<T: Real>(
+    set: InstructionSet,
+    operation: Operation,
+    to: &mut [T],
+    a: &[T],
+    b: &[T],
+) {
+    let truth = |holds| if holds { T::one() } else { T::zero() };
+    vectorised!(set, {
+        match operation {
+            Operation::Add => zip(to, a, b, T::add),
+            Operation::Sub => zip(to, a, b, T::sub),
+            Operation::Mul => zip(to, a, b, T::mul),
+            Operation::Div => zip(to, a, b, T::div),
+            Operation::Hypot => zip(to, a, b, elementary::hypot),
+            Operation::Atan2 => zip(to, a, b, T::atan2),
+            Operation::Powf => zip(to, a, b, T::powf),
+            Operation::CopySign => zip(to, a, b, T::copysign),
+            Operation::Less => zip(to, a, b, |a, b| truth(a < b)),
+            Operation::Equal => zip(to, a, b, |a, b| truth(a == b)),
+        }
+    });
+}
+
+pub(super) fn select<T: Real>(set: InstructionSet, to: &mut [T], [holds, yes, no]: [&[T]; 3]) {
+    vectorised!(set, {
+        for (((to, &holds), &yes), &no) in to.iter_mut().zip(holds).zip(yes).zip(no) {
+            *to = if holds == T::zero() { no } else { yes };
+        }
+    });
+}
+
+/// `to[k] = from[first + k·stride]`.
+pub(super) fn gather<T: Real>(
+    set: InstructionSet,
+    to: &mut [T],
+    from: &[T],
+    first: usize,
+    stride: usize,
+) {
+    let (pairs, rest) = from.as_chunks::<2>();
+    vectorised!(set, {
+        match (stride, first, rest) {
+            (0, ..) => to.fill(from[first]),
+            (1, ..) => to.copy_from_slice(from),
+            (2, 0, []) => to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[0]),
+            (2, 1, []) => to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[1]),
+            _ => to.iter_mut().enumerate().for_each(|(k, to)| *to = from[first + k * stride]),
+        }
+    });
+}
+
+pub(super) fn interleave<T: Real>(set: InstructionSet, to: &mut [T], re: &[T], im: &[T]) {
+    vectorised!(set, {
+        for ((pair, &re), &im) in to.as_chunks_mut().0.iter_mut().zip(re).zip(im) {
+            *pair = [re, im];
+        }
+    });
+}

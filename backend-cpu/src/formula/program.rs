@@ -1,0 +1,46 @@
+//! Orders a formula's steps, and gives each a register: a block of scratch memory for its values.
+
+use crossfft_core::formula::{Formula, Step};
+
+pub(super) struct Program {
+    pub formula: Formula,
+    /// The steps that are the same for every element. They run once, and keep their registers.
+    pub prologue: Vec<usize>,
+    /// The steps that run for each block.
+    pub body: Vec<usize>,
+    /// The register of each step, which is never that of one of its operands.
+    pub registers: Vec<usize>,
+    pub register_count: usize,
+}
+
+impl Program {
+    pub fn new(formula: Formula) -> Self {
+        let steps = &formula.steps;
+        let mut is_uniform: Vec<bool> = Vec::new();
+        let mut last_use = vec![0; steps.len()];
+        for (place, step) in steps.iter().enumerate() {
+            is_uniform.push(match *step {
+                Step::Load { array, .. } => formula.arrays[array].layout.is_uniform(),
+                Step::Index(_) => false,
+                _ => step.operands().iter().all(|&operand| is_uniform[operand]),
+            });
+            step.operands().iter().for_each(|&operand| last_use[operand] = place);
+        }
+        formula.results.iter().for_each(|&result| last_use[result] = usize::MAX);
+
+        let (prologue, body): (Vec<_>, Vec<_>) = (0..steps.len()).partition(|&s| is_uniform[s]);
+        let (mut registers, mut register_count) = (vec![0; steps.len()], 0);
+        let mut free = Vec::new();
+        for &place in prologue.iter().chain(&body) {
+            registers[place] = free.pop().unwrap_or(register_count);
+            register_count = register_count.max(registers[place] + 1);
+            for &operand in steps[place].operands() {
+                let ends_here = !is_uniform[operand] && last_use[operand] == place;
+                if ends_here && !free.contains(&registers[operand]) {
+                    free.push(registers[operand]);
+                }
+            }
+        }
+        Self { formula, prologue, body, registers, register_count }
+    }
+}

@@ -1,0 +1,72 @@
+//! The kernels of expressions compile: every step, in a map and in each reduction.
+
+use crossfft_core::Precision;
+use crossfft_core::formula::{
+    Counter, Formula, Function, Layout, Operand, Operation, Reduction, Step, Walk,
+};
+use crossfft_core::problem::Domain;
+use crossfft_cuda::nvrtc;
+use crossfft_kernels::formula::schedule;
+use crossfft_kernels::{Dialect, Limits};
+
+use crate::Outcome;
+
+const HOPPER: u32 = 90;
+
+pub fn compile() -> Outcome {
+    use Reduction::{ArgMax, Max, Min, RootOfSum, Sum};
+    let first_steps = every_step()[..4].to_vec();
+    let maps = [Precision::Single, Precision::Double].map(|p| formula(p, None, every_step()));
+    let reductions = [Sum, RootOfSum, Min, Max, ArgMax]
+        .map(|reduction| formula(Precision::Single, Some(reduction), first_steps.clone()));
+    for formula in maps.iter().chain(&reductions) {
+        for kernel in schedule(formula, &Limits::h100(Dialect::Cuda))?.kernels {
+            assert!(nvrtc::cubin(&kernel.source, HOPPER)?.starts_with(b"\x7fELF"));
+        }
+    }
+    Ok(())
+}
+
+/// Each step uses the one before it.
+fn every_step() -> Vec<Step> {
+    use Function::*;
+    use Operation::*;
+    let mut steps = vec![
+        Step::Load { array: 1, part: 1 },
+        Step::Scalar(0),
+        Step::Index(0),
+        Step::Select([0, 1, 2]),
+    ];
+    for function in [Neg, Abs, Sqrt, Exp, Ln, Log10, Sin, Cos, Sinh, Cosh] {
+        steps.push(Step::Unary(function, [steps.len() - 1]));
+    }
+    for operation in [Add, Sub, Mul, Div, Hypot, Atan2, Powf, CopySign, Less, Equal] {
+        steps.push(Step::Binary(operation, [steps.len() - 1, 0]));
+    }
+    steps
+}
+
+/// From complex rows to real numbers. There are more elements than a 32-bit index can count.
+fn formula(precision: Precision, reduction: Option<Reduction>, steps: Vec<Step>) -> Formula {
+    let (outputs, terms) = if reduction.is_some() { (1 << 12, 1 << 20) } else { (1 << 32, 1) };
+    let layout = |kept, reduced| Layout {
+        kept: Walk(vec![(outputs, kept)]),
+        reduced: Walk(vec![(terms, reduced)]),
+    };
+    Formula {
+        precision,
+        outputs,
+        terms,
+        terms_are_inner: true,
+        reduction,
+        arrays: vec![
+            Operand { domain: Domain::Real, layout: layout(1, 0) },
+            Operand { domain: Domain::Complex, layout: layout(terms, 1) },
+        ],
+        written: 1,
+        counters: vec![Counter { layout: layout(1, 0), period: Some(outputs) }],
+        scalars: 1,
+        results: vec![steps.len() - 1],
+        steps,
+    }
+}

@@ -1,0 +1,103 @@
+//! NumPy's broadcasting: shapes are aligned at their last axes, and a length of one is repeated.
+
+use crate::formula::{Layout, Walk};
+use crate::shape::element_count;
+use crate::{Error, Result};
+
+/// The axes that a call runs over.
+pub(super) struct Space {
+    pub shape: Vec<usize>,
+    is_reduced: Vec<bool>,
+}
+
+impl Space {
+    /// For an elementwise call, whose inputs broadcast to its output.
+    pub fn of_map<'a>(output: &[usize], inputs: impl Iterator<Item = &'a [usize]>) -> Result<Self> {
+        for input in inputs {
+            if !broadcasts_to(input, output) {
+                return Err(Error::Invalid(format!(
+                    "an input of shape {input:?} does not broadcast to the output's, {output:?}"
+                )));
+            }
+        }
+        Ok(Self { shape: output.to_vec(), is_reduced: vec![false; output.len()] })
+    }
+
+    /// For a reduction, which is along the axes that its output would be repeated along.
+    pub fn of_reduction<'a>(
+        output: &[usize],
+        mut inputs: impl Iterator<Item = &'a [usize]>,
+    ) -> Result<Self> {
+        let mut shape = inputs.try_fold(Vec::new(), |shape, input| joined(&shape, input))?;
+        if shape.is_empty() {
+            shape.push(1);
+        }
+        element_count(&shape)?;
+        if !broadcasts_to(output, &shape) {
+            return Err(Error::Invalid(format!(
+                "the shape {shape:?} cannot be reduced to {output:?}: an axis of the output has the \
+                 length of the inputs', or 1 if it is reduced"
+            )));
+        }
+        let is_reduced = padded(output, shape.len()).map(|len| len == 1).collect();
+        Ok(Self { shape, is_reduced })
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.axes(false).map(|axis| self.shape[axis]).product()
+    }
+
+    pub fn terms(&self) -> usize {
+        self.axes(true).map(|axis| self.shape[axis]).product()
+    }
+
+    /// Whether the last axis that is longer than one is reduced.
+    pub fn terms_are_inner(&self) -> bool {
+        self.shape.iter().rposition(|&len| len > 1).is_some_and(|axis| self.is_reduced[axis])
+    }
+
+    /// The layout of a packed array of this shape.
+    pub fn layout_of(&self, shape: &[usize]) -> Layout {
+        let lens: Vec<_> = padded(shape, self.shape.len()).collect();
+        self.layout(|axis| if lens[axis] == 1 { 0 } else { lens[axis + 1..].iter().product() })
+    }
+
+    /// The layout whose offset is the index along an axis.
+    pub fn layout_along(&self, counted: usize) -> Layout {
+        self.layout(|axis| usize::from(axis == counted))
+    }
+
+    fn layout(&self, stride: impl Fn(usize) -> usize) -> Layout {
+        let walk = |is_reduced| {
+            Walk::merged(self.axes(is_reduced).map(|axis| (self.shape[axis], stride(axis))))
+        };
+        Layout { kept: walk(false), reduced: walk(true) }
+    }
+
+    fn axes(&self, is_reduced: bool) -> impl Iterator<Item = usize> {
+        (0..self.shape.len()).filter(move |&axis| self.is_reduced[axis] == is_reduced)
+    }
+}
+
+/// A shape with ones before it, up to `rank` axes.
+fn padded(shape: &[usize], rank: usize) -> impl Iterator<Item = usize> {
+    std::iter::repeat_n(1, rank - shape.len()).chain(shape.iter().copied())
+}
+
+fn broadcasts_to(shape: &[usize], whole: &[usize]) -> bool {
+    shape.len() <= whole.len()
+        && padded(shape, whole.len()).zip(whole).all(|(len, &whole)| len == 1 || len == whole)
+}
+
+/// The shape that both broadcast to.
+fn joined(first: &[usize], second: &[usize]) -> Result<Vec<usize>> {
+    let rank = first.len().max(second.len());
+    let join = |lens| match lens {
+        (1, len) | (len, 1) => Ok(len),
+        (a, b) if a == b => Ok(a),
+        _ => Err(Error::Invalid(format!(
+            "the shapes {first:?} and {second:?} do not broadcast together"
+        ))),
+    };
+    padded(first, rank).zip(padded(second, rank)).map(join).collect()
+}
