@@ -18,7 +18,7 @@
 //! | Plan a Fourier, cosine or sine transform | [`Fft`] |
 //! | Run one plan from several threads | [`Shared`] |
 //! | Keep data on a device | [`Buffer`], with [`Ops`] between transforms |
-//! | Do your own arithmetic there, and sums | [`expr`] |
+//! | Do your own arithmetic there, and sums | [`expr`], [`FilterBank`] |
 //! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`] |
 //! | Port cuFFT code | [`classic`] |
 //! | Use `ndarray`, cudarc or OpenCL arrays | [`interop`] |

@@ -71,8 +71,8 @@ impl<B: FftBackend> Suite<B> {
 
     /// The case that checks one problem against the oracle, on the same data as any case that
     /// printed its string. Packed arrays have a shorthand, in which `rfft:f32:7x[1000]:ortho` is
-    /// seven real rows: the lengths in brackets are transformed. `expr:7` is the expression or
-    /// reduction that is drawn from the seed 7.
+    /// seven real rows: the lengths in brackets are transformed. `expr:7` is the expression, reduction
+    /// or filter bank that is drawn from the seed 7.
     ///
     /// # Errors
     /// [`Error::Invalid`] if `problem` is not one, or is too large for the oracle.

@@ -4,9 +4,10 @@
 //! Only crossfft's own backends use this. It may change in any release.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use crate::problem::Domain;
-use crate::{Error, Precision, Result};
+use crate::{Error, Precision, Real, Result};
 
 /// A complex output holds the result of [`Reduction::ArgMax`] as two digits of this base, the low
 /// one first, so that it is exact in either precision.
@@ -26,6 +27,8 @@ pub struct Formula {
     pub terms_are_inner: bool,
     /// How the terms become one.
     pub reduction: Option<Reduction>,
+    /// The weights of a sum that takes only some of its terms, which are then a bank's bins.
+    pub bank: Option<Bank>,
     /// The output, then the inputs. A split array is two real ones.
     pub arrays: Vec<Operand>,
     /// How many of the arrays are the output's. A step may load them if there is no reduction.
@@ -47,6 +50,48 @@ pub struct Operand {
     pub domain: Domain,
     /// Which of them each term uses.
     pub layout: Layout,
+}
+
+/// A filter bank in its place. The outputs are *slabs* of `[bands, inner]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bank {
+    /// The weights.
+    pub rows: Arc<SparseRows>,
+    /// The elements of the axes after the filtered one.
+    pub inner: usize,
+}
+
+impl Bank {
+    /// The outputs in a slab.
+    pub fn slab_len(&self) -> usize {
+        self.rows.bands() * self.inner
+    }
+}
+
+/// A matrix as compressed sparse rows. Every number fits an `i32`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct SparseRows {
+    /// The first entry of each band, then the count of entries.
+    pub starts: Vec<u32>,
+    /// The bin of each entry.
+    pub bins: Vec<u32>,
+    /// The bits of each entry's weight, an `f64`.
+    pub weight_bits: Vec<u64>,
+}
+
+impl SparseRows {
+    /// The number of rows.
+    pub fn bands(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The bin and the weight of each entry of a band.
+    #[inline]
+    pub fn entries<T: Real>(&self, band: usize) -> impl Iterator<Item = (usize, T)> {
+        let range = self.starts[band] as usize..self.starts[band + 1] as usize;
+        let entries = self.bins[range.clone()].iter().zip(&self.weight_bits[range]);
+        entries.map(|(&bin, &bits)| (bin as usize, T::from_f64(f64::from_bits(bits))))
+    }
 }
 
 /// A position along one axis.

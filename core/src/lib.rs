@@ -19,6 +19,7 @@ mod error;
 pub mod expr;
 mod fast_len;
 mod fft;
+mod filter_bank;
 #[doc(hidden)]
 pub mod formula;
 mod frequencies;
@@ -55,6 +56,7 @@ pub use element::{Element, Precision, Real};
 pub use error::{Error, Result};
 pub use fast_len::next_fast_len;
 pub use fft::{Call, ComplexPlan, Fft, PlanCache, RealPlan, TrigPlan, mode};
+pub use filter_bank::FilterBank;
 pub use frequencies::{fftfreq, fftshift, ifftshift, rfftfreq};
 pub use norm::Norm;
 pub use num_complex::{Complex, Complex32, Complex64};

@@ -1,9 +1,10 @@
-//! The caller's own expressions, and reductions of them.
+//! The caller's own expressions, and reductions and filter banks of them.
 //!
 //! A formula is interpreted a block of elements at a time. Each step is one vectorised loop over
 //! arrays that stay in the first-level cache, so the cost of choosing it is shared by the block.
 //! Nothing here fuses a multiply with an add, so every instruction set gives the same bits.
 
+mod bank;
 mod block;
 mod elementary;
 mod machine;
@@ -36,7 +37,10 @@ pub(crate) struct Plan {
 }
 
 pub(crate) fn plan(formula: &Formula, set: InstructionSet, threads: &Arc<Threads>) -> FormulaPlan {
-    let step_bytes = (formula.outputs * formula.terms).saturating_mul(formula.precision.bytes());
+    // A bank's bands share their terms.
+    let sharers = formula.bank.as_ref().map_or(1, |bank| bank.rows.bands());
+    let terms = (formula.outputs / sharers * formula.terms).max(formula.outputs);
+    let step_bytes = terms.saturating_mul(formula.precision.bytes());
     let workers =
         parallelism::worth(threads.count(), step_bytes.saturating_mul(formula.steps.len()));
     let program = Program::new(formula.clone());
@@ -57,6 +61,9 @@ impl Plan {
 
     fn compute<T: Real>(&self, call: &Call<'_>) {
         let formula = &self.program.formula;
+        if let Some(bank) = &formula.bank {
+            return bank::run::<T>(self, call, bank);
+        }
         if let Some(reduction) = formula.reduction {
             return reduce::run::<T>(self, call, reduction);
         }

@@ -1,8 +1,10 @@
-//! The kernels of expressions compile: every step, in a map and in each reduction.
+//! The kernels of expressions compile: every step, in a map, in each reduction and in a bank.
+
+use std::sync::Arc;
 
 use crossfft_core::Precision;
 use crossfft_core::formula::{
-    Counter, Formula, Function, Layout, Operand, Operation, Reduction, Step, Walk,
+    Bank, Counter, Formula, Function, Layout, Operand, Operation, Reduction, SparseRows, Step, Walk,
 };
 use crossfft_core::problem::Domain;
 use crossfft_cuda::nvrtc;
@@ -19,7 +21,10 @@ pub fn compile() -> Outcome {
     let maps = [Precision::Single, Precision::Double].map(|p| formula(p, None, every_step()));
     let reductions = [Sum, RootOfSum, Min, Max, ArgMax]
         .map(|reduction| formula(Precision::Single, Some(reduction), first_steps.clone()));
-    for formula in maps.iter().chain(&reductions) {
+    let rows = SparseRows { starts: vec![0, 1], bins: vec![0], weight_bits: vec![1f64.to_bits()] };
+    let bank =
+        Formula { bank: Some(Bank { rows: Arc::new(rows), inner: 1 }), ..reductions[0].clone() };
+    for formula in maps.iter().chain(&reductions).chain([&bank]) {
         for kernel in schedule(formula, &Limits::h100(Dialect::Cuda))?.kernels {
             assert!(nvrtc::cubin(&kernel.source, HOPPER)?.starts_with(b"\x7fELF"));
         }
@@ -59,6 +64,7 @@ fn formula(precision: Precision, reduction: Option<Reduction>, steps: Vec<Step>)
         terms,
         terms_are_inner: true,
         reduction,
+        bank: None,
         arrays: vec![
             Operand { domain: Domain::Real, layout: layout(1, 0) },
             Operand { domain: Domain::Complex, layout: layout(terms, 1) },

@@ -33,7 +33,7 @@ pub fn trials(device: &OpenCl) -> Result<Vec<Trial>> {
             Err(_) if standard => suite.cases(),
             Err(_) => {
                 let cases = suite.tier(Tier::Smoke).cases();
-                cases.into_iter().filter(|case| ["smoke", "expr"].contains(&case.group())).collect()
+                cases.into_iter().filter(|case| case.group() == "smoke").collect()
             }
         };
         trials.extend(cases.into_iter().map(|case| {

@@ -1,6 +1,7 @@
 //! From a recorded call to a run: checks the arrays, finds or makes the plan, and stages host data.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::arrays::Plane;
 use super::broadcast::Space;
@@ -8,16 +9,36 @@ use super::trace::Position;
 use super::{Gathered, Trace};
 use crate::array::Place;
 use crate::backend::RawView;
-use crate::formula::{Counter, Formula, FormulaPlan, Operand, POSITION_BASE, Reduction, Step};
+use crate::formula::{
+    Bank, Counter, Formula, FormulaPlan, Operand, POSITION_BASE, Reduction, Step,
+};
 use crate::memory::{Growing, check_queue};
 use crate::problem::Domain;
-use crate::shape::{element_count, resolve_axes};
-use crate::{Error, FftBackend, Precision, Result};
+use crate::shape::element_count;
+use crate::{Error, FftBackend, FilterBank, Precision, Result};
 
 /// With the scalars, these must fit the arguments of one launch.
 const MAX_ARRAYS: usize = 16;
 /// Past this many plans, a new one replaces the one unused for longest.
 const MAX_PLANS: usize = 128;
+
+/// What becomes of an expression's values.
+#[derive(Clone, Copy)]
+pub(crate) enum Job<'a> {
+    Map,
+    Reduce(Reduction),
+    Filter { bank: &'a FilterBank, axis: isize },
+}
+
+impl Job<'_> {
+    pub(crate) fn reduction(self) -> Option<Reduction> {
+        match self {
+            Self::Map => None,
+            Self::Reduce(reduction) => Some(reduction),
+            Self::Filter { .. } => Some(Reduction::Sum),
+        }
+    }
+}
 
 /// The plans and the scratch memory of the expressions on one device.
 pub(crate) struct Evaluator<B: FftBackend> {
@@ -37,13 +58,13 @@ impl<B: FftBackend> Evaluator<B> {
         &mut self,
         device: &B,
         precision: Precision,
-        reduction: Option<Reduction>,
+        job: Job<'_>,
         arrays: &Gathered<'_, B>,
         mut trace: Trace,
     ) -> Result<()> {
         check_arrays(device, arrays)?;
         let scalars = std::mem::take(&mut trace.scalars);
-        let Some(formula) = formula(precision, reduction, arrays, trace, scalars.len())? else {
+        let Some(formula) = formula(precision, job, arrays, trace, scalars.len())? else {
             return Ok(());
         };
         self.prepare(device, formula)?;
@@ -139,33 +160,40 @@ fn check_arrays<B: FftBackend>(device: &B, arrays: &Gathered<'_, B>) -> Result<(
 /// The formula of a call, or `None` if its output is empty.
 fn formula<B: FftBackend>(
     precision: Precision,
-    reduction: Option<Reduction>,
+    job: Job<'_>,
     arrays: &Gathered<'_, B>,
     trace: Trace,
     scalars: usize,
 ) -> Result<Option<Formula>> {
     let (output, inputs) = arrays.planes.split_at(arrays.written);
     let (output, inputs) = (&output[0], inputs.iter().map(|plane| &plane.shape[..]));
-    let space = match reduction {
-        Some(_) => Space::of_reduction(&output.shape, inputs)?,
-        None => Space::of_map(&output.shape, inputs)?,
+    let space = match job {
+        Job::Map => Space::of_map(&output.shape, inputs)?,
+        Job::Reduce(_) => Space::of_reduction(&output.shape, inputs)?,
+        Job::Filter { bank, axis } => Space::of_filter(&output.shape, inputs, bank.shape(), axis)?,
+    };
+    let bank = match job {
+        Job::Filter { bank, .. } => {
+            Some(Bank { rows: Arc::clone(&bank.rows), inner: space.after_bins() })
+        }
+        _ => None,
     };
     let counter = |position: &Position| {
-        let axis = resolve_axes(Some(&[position.axis]), space.shape.len())?[0];
-        let period = position.is_signed.then_some(space.shape[axis]);
-        Ok(Counter { layout: space.layout_along(axis), period })
+        let (layout, len) = space.layout_along(position.axis)?;
+        Ok(Counter { layout, period: position.is_signed.then_some(len) })
     };
-    let operand = |plane: &Plane<'_, B>| Operand {
+    let operand = |(place, plane): (usize, &Plane<'_, B>)| Operand {
         domain: plane.domain,
-        layout: space.layout_of(&plane.shape),
+        layout: space.layout_of(&plane.shape, place < arrays.written),
     };
     let formula = Formula {
         precision,
         outputs: space.outputs(),
         terms: space.terms(),
         terms_are_inner: space.terms_are_inner(),
-        reduction,
-        arrays: arrays.planes.iter().map(operand).collect(),
+        reduction: job.reduction(),
+        bank,
+        arrays: arrays.planes.iter().enumerate().map(operand).collect(),
         written: arrays.written,
         counters: trace.positions.iter().map(counter).collect::<Result<_>>()?,
         scalars,
@@ -204,6 +232,7 @@ fn reduction_of_nothing(mut formula: Formula) -> Result<Formula> {
         terms: 1,
         terms_are_inner: false,
         reduction: None,
+        bank: None,
         counters: Vec::new(),
         steps: vec![Step::Constant(0.0f64.to_bits())],
         results: vec![0; formula.results.len()],

@@ -29,7 +29,7 @@ use std::marker::PhantomData;
 pub(crate) use arrays::Gathered;
 pub use arrays::{Destination, Shaped, Sources, shaped};
 pub use condition::Condition;
-pub(crate) use evaluator::Evaluator;
+pub(crate) use evaluator::{Evaluator, Job};
 use number::Number;
 pub use operators::Term;
 pub(crate) use trace::Trace;

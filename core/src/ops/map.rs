@@ -1,7 +1,7 @@
 //! The operations of [`Ops`] that compute an [expression](crate::expr) for each element.
 
 use super::{Ops, Promote};
-use crate::expr::{Destination, Expr, Gathered, Sources, Trace};
+use crate::expr::{Destination, Expr, Gathered, Job, Sources, Trace};
 use crate::formula::Reduction;
 use crate::{Element, FftBackend, Real, Result};
 
@@ -19,7 +19,7 @@ impl<B: FftBackend> Ops<B> {
         data: impl Destination<E, B>,
         f: impl FnOnce(Expr<E>) -> Expr<R>,
     ) -> Result<()> {
-        self.evaluate(None, data, |own, _| f(own))
+        self.evaluate(Job::Map, data, |own, _| f(own))
     }
 
     /// `data = f(data, inputs)`, for each element. The inputs broadcast to the data's shape.
@@ -29,7 +29,7 @@ impl<B: FftBackend> Ops<B> {
         inputs: S,
         f: impl FnOnce(Expr<E>, S::Values) -> Expr<R>,
     ) -> Result<()> {
-        self.evaluate(None, data, |own, arrays| f(own, inputs.gather(arrays)))
+        self.evaluate(Job::Map, data, |own, arrays| f(own, inputs.gather(arrays)))
     }
 
     /// `output = f(inputs)`, for each element. The inputs broadcast to the output's shape.
@@ -39,22 +39,22 @@ impl<B: FftBackend> Ops<B> {
         output: impl Destination<E, B>,
         f: impl FnOnce(S::Values) -> Expr<R>,
     ) -> Result<()> {
-        self.evaluate(None, output, |_, arrays| f(inputs.gather(arrays)))
+        self.evaluate(Job::Map, output, |_, arrays| f(inputs.gather(arrays)))
     }
 
     /// Records `compute`, which gets the output's element and gathers the inputs, and runs it.
     pub(super) fn evaluate<'a, E: Element, R: Element<Real = E::Real>>(
         &mut self,
-        reduction: Option<Reduction>,
+        job: Job<'_>,
         output: impl Destination<E, B> + 'a,
         compute: impl FnOnce(Expr<E>, &mut Gathered<'a, B>) -> Expr<R>,
     ) -> Result<()> {
         let mut arrays = Gathered::new();
         let trace = Trace::of(|| {
             let term = compute(output.gather(&mut arrays), &mut arrays).number;
-            let fills_both_parts = E::IS_COMPLEX && reduction != Some(Reduction::ArgMax);
+            let fills_both_parts = E::IS_COMPLEX && job.reduction() != Some(Reduction::ArgMax);
             if fills_both_parts { term.widened() } else { term }
         })?;
-        self.expressions.run(&self.set.device, E::Real::PRECISION, reduction, &arrays, trace)
+        self.expressions.run(&self.set.device, E::Real::PRECISION, job, &arrays, trace)
     }
 }

@@ -5,6 +5,7 @@
 //! an [expression](crate::expr) is a formula, which is recorded on every call and planned once.
 
 mod arithmetic;
+mod filter;
 mod map;
 mod rearrange;
 mod reduce;

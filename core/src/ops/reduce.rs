@@ -1,7 +1,7 @@
 //! The operations of [`Ops`] that reduce an [expression](crate::expr), whole or along axes.
 
 use super::{Ops, Promote};
-use crate::expr::{Destination, Expr, Sources};
+use crate::expr::{Destination, Expr, Job, Sources};
 use crate::formula::{POSITION_BASE, Reduction};
 use crate::{Complex, Element, FftBackend, Real, Result};
 
@@ -51,7 +51,7 @@ impl<B: FftBackend> Ops<B> {
         y: impl Sources<E, B, Real = E::Real, Values = Expr<E>>,
         output: impl Destination<E, B>,
     ) -> Result<()> {
-        self.evaluate::<E, E>(Some(Reduction::Sum), output, |_, arrays| {
+        self.evaluate::<E, E>(Job::Reduce(Reduction::Sum), output, |_, arrays| {
             x.gather(arrays).conj() * y.gather(arrays)
         })
     }
@@ -160,6 +160,6 @@ impl<B: FftBackend> Ops<B> {
         output: impl Destination<E, B>,
         f: impl FnOnce(S::Values) -> Expr<R>,
     ) -> Result<()> {
-        self.evaluate(Some(reduction), output, |_, arrays| f(inputs.gather(arrays)))
+        self.evaluate(Job::Reduce(reduction), output, |_, arrays| f(inputs.gather(arrays)))
     }
 }

@@ -1,8 +1,9 @@
-//! Kernels for the caller's own expressions, and for reductions of them.
+//! Kernels for the caller's own expressions, and for reductions and filter banks of them.
 //!
 //! A kernel depends on the steps and on how the arrays broadcast. The scalars and the outermost
 //! lengths are its arguments, so a flat array of another length seldom needs another kernel.
 
+mod bank;
 mod map;
 mod memory;
 mod reduce;
@@ -30,6 +31,7 @@ pub struct Schedule {
     /// The kernel of each launch.
     pub kernels: Vec<Kernel>,
     pub(crate) launches: Vec<Launch>,
+    pub(crate) tables: Vec<Vec<u8>>,
     pub(crate) workspace_bytes: usize,
 }
 
@@ -45,6 +47,8 @@ pub(crate) enum Argument {
     Array(usize),
     /// So many bytes into the workspace.
     Workspace(usize),
+    /// One of the schedule's tables.
+    Table(usize),
     /// One of the call's scalars.
     Scalar(usize),
     Count(usize),
@@ -54,9 +58,13 @@ pub(crate) enum Argument {
 pub fn schedule(formula: &Formula, limits: &Limits) -> Result<Schedule> {
     let threads = THREADS.min(1 << limits.max_threads.max(1).ilog2());
     let mut schedule = Schedule::default();
-    let drafts = match formula.reduction {
-        None => vec![map::draft(formula, threads)],
-        Some(reduction) => {
+    let drafts = match (&formula.bank, formula.reduction) {
+        (Some(bank), _) => {
+            schedule.tables = bank::tables(bank, formula.precision);
+            vec![bank::draft(formula, bank, threads)]
+        }
+        (None, None) => vec![map::draft(formula, threads)],
+        (None, Some(reduction)) => {
             reduce::drafts(formula, reduction, threads, limits, &mut schedule.workspace_bytes)
         }
     };
@@ -90,7 +98,8 @@ impl<'a> Draft<'a> {
     fn new(formula: &'a Formula, name: &'static str, threads: usize, groups: usize) -> Self {
         // An offset counts real numbers, and the last group may count past the end.
         const INT_ELEMENTS: usize = 1 << 29;
-        let is_small = formula.outputs * formula.terms <= INT_ELEMENTS
+        let counted_terms = if formula.bank.is_some() { 1 } else { formula.terms };
+        let is_small = formula.outputs * counted_terms <= INT_ELEMENTS
             && formula.arrays.iter().all(|array| array.layout.last_offset() < INT_ELEMENTS);
         Self {
             formula,

@@ -9,9 +9,10 @@ use crossfft_core::{Precision, Result};
 use super::{Driver, Value};
 use crate::formula::{Argument, Launch, schedule};
 
-struct Loaded<K> {
+struct Loaded<D: Driver> {
     precision: Precision,
-    launches: Vec<(Arc<K>, Launch)>,
+    launches: Vec<(Arc<D::Kernel>, Launch)>,
+    tables: Vec<D::Memory>,
 }
 
 /// What a GPU backend's `plan_formula` does.
@@ -20,7 +21,8 @@ pub fn plan_formula<D: Driver>(driver: &D, formula: &Formula) -> Result<FormulaP
     let schedule = schedule(formula, driver.limits())?;
     let kernels = driver.loaded_kernels().get_all(&schedule.kernels, &|k| driver.compile(k))?;
     let launches = kernels.into_iter().zip(schedule.launches).collect();
-    let loaded = Loaded { precision: formula.precision, launches };
+    let tables = schedule.tables.iter().map(|table| driver.table(table)).collect::<Result<_>>()?;
+    let loaded = Loaded::<D> { precision: formula.precision, launches, tables };
     Ok(FormulaPlan::new(loaded, schedule.workspace_bytes))
 }
 
@@ -34,7 +36,7 @@ pub unsafe fn execute_formula<D: Driver>(
     arrays: &[RawView<'_, D::Memory>],
     scalars: &[f64],
 ) -> Result<()> {
-    let Loaded::<D::Kernel> { precision, launches } = plan.own()?;
+    let Loaded::<D> { precision, launches, tables } = plan.own()?;
     let value = |argument: &Argument| match *argument {
         Argument::Array(array) => Value::Pointer(arrays[array]),
         Argument::Workspace(bytes) => {
@@ -44,6 +46,7 @@ pub unsafe fn execute_formula<D: Driver>(
             Value::Float(scalars[scalar] as f32)
         }
         Argument::Scalar(scalar) => Value::Double(scalars[scalar]),
+        Argument::Table(table) => Value::Pointer(RawView::new(&tables[table], 0)),
         Argument::Count(count) => Value::Long(count as i64),
     };
     launches.iter().try_for_each(|(kernel, launch)| {

@@ -1,5 +1,6 @@
-//! The caller's own expressions, and reductions of them.
+//! The caller's own expressions, and reductions and filter banks of them.
 
+mod banks;
 mod drawn;
 mod functions;
 mod mistakes;
@@ -13,7 +14,7 @@ use crate::checks::{Checked, Stop};
 use crate::target::Target;
 
 /// How many drawn expressions each tier ends at.
-const DRAWN: [(Tier, u64); 3] = [(Smoke, 4), (Standard, 40), (Tier::Exhaustive, 1000)];
+const DRAWN: [(Tier, u64); 3] = [(Smoke, 4), (Standard, 60), (Tier::Exhaustive, 1000)];
 
 pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     let mut add = |name: &str, tier, check: fn(&Target<B>) -> Checked| {
@@ -35,6 +36,8 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     add("shapes-that-do-not-fit", Smoke, mistakes::shapes);
     add("limits", Standard, mistakes::limits);
     add("stray-values", Smoke, mistakes::stray_values);
+    add("bank-from-entries", Standard, banks::entries);
+    add("bank-that-does-not-fit", Smoke, banks::mistakes);
     let mut first = 0;
     for (tier, end) in DRAWN {
         (first..end).for_each(|seed| add_drawn_expression(cases, tier, seed));
@@ -43,6 +46,15 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
 }
 
 pub(crate) fn add_drawn_expression<B: FftBackend>(cases: &mut Cases<B>, tier: Tier, seed: u64) {
+    /// One seed in so many gives a filter bank, and one bank in so many is in `f64`.
+    const BANK_PERIOD: u64 = 3;
+    if seed.is_multiple_of(BANK_PERIOD) {
+        let is_double = (seed / BANK_PERIOD) % BANK_PERIOD == 2;
+        let check = if is_double { banks::drawn::<f64, B> } else { banks::drawn::<f32, B> };
+        let name = format!("expr/drawn-{seed}-bank{}", if is_double { "-f64" } else { "" });
+        cases.check(name, tier, move |target| if_offered(target, |target| check(target, seed)));
+        return;
+    }
     let drawn = drawn::Drawn::new(seed);
     let name = format!("expr/drawn-{seed}{}", if drawn.is_double { "-f64" } else { "" });
     cases.check(name, tier, move |target| {
