@@ -66,9 +66,12 @@ fn cosine_1(builder: &mut Builder, transform: &Transform) -> Result<LineProgram>
     let last = transform.len - 1;
     let real::Forward { inputs, operations, bins } =
         real::forward(builder, 2 * last, transform.scale)?;
-    let weight = |index: usize, end| end_weight(transform, index.is_multiple_of(last), end);
+    // With two points the weights of the two sides cancel, and would only add their rounding.
+    let weight =
+        |index: usize, end| end_weight(transform, last > 1 && index.is_multiple_of(last), end);
+    // The reciprocal of the rounded root undoes its error, where `FRAC_1_SQRT_2` would double it.
     let outputs =
-        (0..=last).map(|k| Term::parts(bins[k])[0].times(weight(k, FRAC_1_SQRT_2))).collect();
+        (0..=last).map(|k| Term::parts(bins[k])[0].times(weight(k, SQRT_2.recip()))).collect();
     let extended = |j: usize| Term::of(j.min(2 * last - j)).times(weight(j, SQRT_2));
     Ok(substituted(LineProgram { inputs, operations, outputs }, extended))
 }

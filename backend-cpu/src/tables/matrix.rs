@@ -1,6 +1,6 @@
 //! A transform as the real matrix that its definition gives, with complex numbers as two real ones.
 
-use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
+use std::f64::consts::SQRT_2;
 
 use crossfft_core::math::Roots;
 use crossfft_core::problem::{Kind, TrigType};
@@ -77,8 +77,11 @@ impl Matrix {
 
     /// A sample counts twice in the line's extension, unless it is an end point on the mirror.
     fn weight(&self, is_end_input: bool, is_end_output: bool) -> f64 {
-        let (input, output) =
-            if self.transform.ortho { (SQRT_2, FRAC_1_SQRT_2) } else { (1.0, 1.0) };
-        (if is_end_input { input } else { 2.0 }) * if is_end_output { output } else { 1.0 }
+        // No weight is a product of two rounded roots, whose error would add up over the axes.
+        match (self.transform.ortho, is_end_input, is_end_output) {
+            (true, true, true) | (false, true, _) => 1.0,
+            (true, true, false) | (true, false, true) => SQRT_2,
+            (_, false, _) => 2.0,
+        }
     }
 }

@@ -85,7 +85,7 @@ const PATHS: &[(&str, Needs, &[&str])] = &[
 const IN_BLOCKS: [&str; 2] = ["fft:P:77x[24]x[40]", "irfft:P:5x[37]x[40]x[50]"];
 
 /// Problems all of whose candidates are checked, since `Effort::Measure` may pick any.
-const EVERY_CANDIDATE: [&str; 12] = [
+const EVERY_CANDIDATE: [&str; 15] = [
     "fft:P:21x[12]:inplace",
     "ifft:P:[60]:scaled",
     "ifft:P:9x[97]",
@@ -98,6 +98,10 @@ const EVERY_CANDIDATE: [&str; 12] = [
     "dct2:P:3x[8]x[8]:ortho",
     "dst3:P:17x[40]:scaled",
     "ifft:P::600/3/2",
+    // Weights whose rounding would add up over several short axes.
+    "TRIG:P:5x[2]x[2]x[2]:ortho",
+    "dct1:P:75x[2]x[2]x[2]:ortho",
+    "dct1:P:9x[3]x[2]x[3]:ortho",
 ];
 
 const TRIG: [&str; 8] = ["dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"];
