@@ -35,7 +35,7 @@ macro_rules! instantiate {
             use crate::along::{Batch, direct, elementwise, makhoul, matrix, real};
             use crate::butterfly::{Butterfly, Fixed, Identity};
             use crate::butterfly::any_odd::AnyOdd;
-            use crate::kernels::MAX_FIXED_RADIX;
+            use crate::butterfly::MAX_FIXED_RADIX;
             use crate::vector::Vector;
             use crate::{Kernels, MAX_ODD_RADIX, Radix, Stream, Table};
 
@@ -241,7 +241,7 @@ macro_rules! instruction_set {
 
 instruction_set! {
     /// The kernels that use no vector instructions.
-    SCALAR in scalar: crate::vector::Scalar<f32>, crate::vector::Scalar<f64>,
+    SCALAR in scalar: crate::vector::scalar::Scalar<f32>, crate::vector::scalar::Scalar<f64>,
     registers = 12, cfg(all())
 }
 

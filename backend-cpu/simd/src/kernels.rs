@@ -16,9 +16,7 @@ use crate::along::in_registers::InRegisters;
 use crate::along::makhoul::Makhoul;
 use crate::along::matrix::RowMatrix;
 use crate::along::real::RealSplit;
-
-/// The largest radix with a butterfly of its own.
-pub(crate) const MAX_FIXED_RADIX: usize = 32;
+use crate::butterfly::MAX_FIXED_RADIX;
 
 /// The kernels that use the butterfly of one radix.
 #[derive(Clone, Copy, Debug)]

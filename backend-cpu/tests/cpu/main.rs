@@ -4,6 +4,7 @@
 //! The suite's smoke tier runs, as the facade's tests run its standard one on the fastest set. With
 //! `CROSSFFT_TIER=standard` that runs on every set, and with `sweeps` the sweeps do too.
 
+mod bounds;
 #[cfg(unix)]
 mod fenced;
 mod forced;
@@ -23,6 +24,7 @@ use libtest_mimic::{Arguments, Completion, Trial};
 fn main() -> ExitCode {
     use InstructionSet::{Avx2, Avx512, Neon, Scalar};
     let mut trials = plans::trials();
+    trials.push(bounds::trial());
     #[cfg(feature = "rayon")]
     trials.push(rayon_pool::trial());
     for set in [Scalar, Neon, Avx2, Avx512] {

@@ -1,7 +1,8 @@
 //! One stage of a transform that is decimated in time: a list of butterflies of one radix, on every
 //! vector of a block. Either side may be the caller's array, if neighbouring lines are adjacent there.
 
-use crate::butterfly::{Butterfly, Points};
+use crate::butterfly::Butterfly;
+use crate::butterfly::points::Points;
 use crate::stream::prefetch_vector;
 use crate::vector::{Vector, element_at, entry, prefetch};
 use crate::{CACHE_LINE, Table};

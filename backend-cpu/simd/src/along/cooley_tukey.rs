@@ -5,7 +5,8 @@
 
 use std::mem::MaybeUninit;
 
-use crate::butterfly::{Butterfly, Points};
+use crate::butterfly::Butterfly;
+use crate::butterfly::points::Points;
 use crate::vector::{Vector, element_at, entry, vector_at};
 use crate::{Stream, Table};
 

@@ -6,7 +6,8 @@ use std::mem::MaybeUninit;
 
 use super::Batch;
 use crate::Table;
-use crate::vector::{Real, Scalar, Vector, element_at, vector_at};
+use crate::vector::scalar::Scalar;
+use crate::vector::{Real, Vector, element_at, vector_at};
 
 /// The longest line.
 pub const MAX_LEN: usize = 128;

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::Table;
 use crate::across::Place;
-use crate::vector::{Real, Scalar, Vector, element_at, prefetch, read, write};
+use crate::vector::scalar::Scalar;
+use crate::vector::{Real, Vector, element_at, prefetch, read, write};
 
 /// Calls `vector` at the start of each whole vector of a range, and `element` on what is left.
 #[inline(always)]

@@ -4,7 +4,8 @@ use std::mem::MaybeUninit;
 
 use super::Batch;
 use crate::Table;
-use crate::butterfly::{Butterfly, Fixed, Points};
+use crate::butterfly::points::Points;
+use crate::butterfly::{Butterfly, Fixed};
 use crate::stream::prefetch_vector;
 use crate::vector::{Vector, unrolled, vector_at};
 

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::Batch;
 use crate::Table;
-use crate::vector::{Real, Scalar, Vector, element_at, read, vector_at, write};
+use crate::vector::scalar::Scalar;
+use crate::vector::{Real, Vector, element_at, read, vector_at, write};
 
 /// The post-processing or pre-processing of a real line of even length.
 #[derive(Debug)]

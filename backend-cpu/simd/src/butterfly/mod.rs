@@ -2,10 +2,12 @@
 //! forward transform with all points but the first taken in reverse, on either side.
 
 pub(crate) mod any_odd;
-mod points;
+pub(crate) mod points;
 
-pub(crate) use self::points::Points;
 use crate::vector::Vector;
+
+/// The largest radix with a butterfly of its own.
+pub(crate) const MAX_FIXED_RADIX: usize = 32;
 
 /// What the stages of a transform need of a butterfly.
 pub(crate) trait Butterfly: Copy {

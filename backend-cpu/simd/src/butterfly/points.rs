@@ -4,8 +4,7 @@
 //! has too few registers to hold them. So each four points share a base that it cannot see through,
 //! and are reached from there by the processor's own addressing.
 
-use super::Butterfly;
-use crate::kernels::MAX_FIXED_RADIX;
+use super::{Butterfly, MAX_FIXED_RADIX};
 use crate::vector::entry;
 
 /// The points that share a base.

@@ -9,11 +9,10 @@ pub(crate) mod avx2;
 pub(crate) mod avx512;
 #[cfg(target_arch = "aarch64")]
 pub(crate) mod neon;
-mod scalar;
+pub(crate) mod scalar;
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-pub(crate) use self::scalar::Scalar;
 use crate::bounds;
 
 /// The most lanes of any vector.
