@@ -14,8 +14,11 @@ use crate::retired::Retired;
 const FIRST_WITH_CLUSTERS: u32 = 90;
 /// The largest cluster that every device with clusters can run.
 const PORTABLE_CLUSTER: usize = 8;
-/// The compute capability of the Volta architecture.
+/// The compute capabilities of two architectures.
 const VOLTA: u32 = 70;
+const HOPPER: u32 = 90;
+/// The first CUDA whose graphs can hold a launch that starts early.
+const CAPTURES_EARLY_STARTS: (u32, u32) = (12, 3);
 
 #[derive(Debug)]
 pub(crate) struct Context {
@@ -73,6 +76,7 @@ impl Context {
             threads_per_unit: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
             l2_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
             groups_can_wait: is_volta_or_later,
+            launches_overlap: architecture >= HOPPER && driver::version()? >= CAPTURES_EARLY_STARTS,
         };
         Ok(Self {
             raw: Arc::clone(raw),

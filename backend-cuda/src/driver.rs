@@ -33,17 +33,22 @@ pub(crate) fn count_devices(name: &str) -> Result<usize> {
     major_version(name).map(|_| count as usize)
 }
 
-/// The newest CUDA that the driver runs. One before 12 would allocate, but load none of our kernels.
-pub(crate) fn major_version(name: &str) -> Result<u32> {
+/// The major and minor version of the newest CUDA that the driver runs.
+pub(crate) fn version() -> Result<(u32, u32)> {
     let mut version = 0;
     // SAFETY: the library is there, and the pointer is to a local.
     unsafe { call!(cuDriverGetVersion(&mut version)) }?;
-    let (major, minor) = (version / 1000, version % 1000 / 10);
+    Ok((version as u32 / 1000, version as u32 % 1000 / 10))
+}
+
+/// Its major version. A driver before 12 would allocate, but load none of our kernels.
+pub(crate) fn major_version(name: &str) -> Result<u32> {
+    let (major, minor) = version()?;
     if major < 12 {
         let reason = format!("its driver is for CUDA {major}.{minor}, and 12.0 or later is needed");
         return Err(Error::Unavailable { device: name.into(), reason });
     }
-    Ok(major as u32)
+    Ok(major)
 }
 
 /// Describes a device of the started driver, which needs no context.

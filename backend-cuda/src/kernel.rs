@@ -35,6 +35,7 @@ pub struct CudaKernel {
     pub(crate) function: sys::CUfunction,
     pub(crate) threads: u32,
     pub(crate) shared_bytes: u32,
+    pub(crate) starts_early: bool,
     retired: Arc<Retired>,
 }
 
@@ -83,6 +84,7 @@ impl CudaKernel {
             function: ptr::null_mut(),
             threads: kernel.threads as u32,
             shared_bytes: kernel.shared_bytes as u32,
+            starts_early: kernel.starts_early,
             retired: Arc::clone(&context.retired),
         };
         // SAFETY: the module is loaded, and the name ends in a zero.

@@ -34,23 +34,18 @@ impl CudaKernel {
             };
             *pointer = ptr::from_mut(word).cast();
         }
-        let Self { function, threads, shared_bytes, .. } = *self;
-        let (groups, args, extra) = (groups as u32, pointers.as_mut_ptr(), ptr::null_mut());
+        // SAFETY: both are plain C data, in which zero means nothing or none.
+        let (mut early, mut config): (sys::CUlaunchAttribute, sys::CUlaunchConfig) =
+            unsafe { std::mem::zeroed() };
+        early.id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+        early.value.programmaticStreamSerializationAllowed = 1;
+        (config.attrs, config.numAttrs) = (&raw mut early, self.starts_early.into());
+        (config.gridDimX, config.gridDimY, config.gridDimZ) = (groups as u32, 1, 1);
+        (config.blockDimX, config.blockDimY, config.blockDimZ) = (self.threads, 1, 1);
+        (config.sharedMemBytes, config.hStream) = (self.shared_bytes, stream);
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.
         unsafe {
-            call!(cuLaunchKernel(
-                function,
-                groups,
-                1,
-                1,
-                threads,
-                1,
-                1,
-                shared_bytes,
-                stream,
-                args,
-                extra
-            ))
+            call!(cuLaunchKernelEx(&config, self.function, pointers.as_mut_ptr(), ptr::null_mut()))
         }
     }
 }

@@ -111,5 +111,6 @@ pub(crate) fn reported(device: &Device) -> Result<Limits> {
         l2_bytes: if per_unit > 0 { nvidia_l2_bytes(device)? } else { size(device.cache_size()?) },
         // OpenCL does not promise that a group makes progress while another waits for it.
         groups_can_wait: false,
+        launches_overlap: false,
     })
 }

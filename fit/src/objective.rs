@@ -19,7 +19,7 @@ const NEARNESS_POWER: i32 = 2;
 /// A residual past this counts in proportion, and no longer by its square.
 const OUTLIER: f64 = 0.04;
 /// The weight of a constant's change, in logarithms. It holds those that the timings say little of.
-const INERTIA: f64 = 0.06;
+const INERTIA: f64 = 0.25;
 /// The weight of a call's time where its replay, which is far less noisy, was timed too.
 const CALL_WEIGHT: f64 = 0.25;
 /// With no replay, a call shorter than this many launches says more of the host than of the device.

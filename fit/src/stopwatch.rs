@@ -15,13 +15,16 @@ use crate::{Result, draw, timings};
 
 /// The problems that are compiled side by side, before any of them is timed.
 const PROBLEMS_AT_ONCE: usize = 40;
-/// The candidates of one problem, and the sets of disturbed constants that are tried to find them.
+/// The candidates of one problem: some that measuring would try, and the rest from so many sets of
+/// disturbed constants.
 const CANDIDATES: usize = 9;
+const RUNNERS_UP: usize = 4;
 const DISTURBANCES: usize = 8;
 /// Each constant is then multiplied by up to this, or divided.
 const DISTURBANCE: f64 = 2.0;
-/// A round lasts about this long, but for the most calls; the median of the rounds is kept.
+/// A round lasts about this long, within the fewest and most calls; the median of the rounds is kept.
 const ROUND: Duration = Duration::from_micros(800);
+const FEWEST_CALLS: f64 = 4.0;
 const MOST_CALLS: f64 = 100.0;
 const ROUNDS: usize = 3;
 
@@ -94,6 +97,10 @@ impl Job {
 fn labels(problem: &Problem, limits: &Limits) -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(problem.points() as u64);
     let mut all = fit::labels(problem, limits, &FITTED, 1).unwrap_or_default();
+    let mut measured = crossfft_kernels::labels(problem, limits).unwrap_or_default();
+    measured.retain(|label| !all.contains(label));
+    // Neighbours in that list differ little.
+    all.extend(measured.into_iter().step_by(3).take(RUNNERS_UP));
     for _ in 0..DISTURBANCES {
         let mut constants = FITTED;
         for (_, value) in constants.entries() {
@@ -136,7 +143,8 @@ fn time_all<D: Timed>(
         };
         let once = device.median(&mut || queue(1))?;
         // One call also pays for the wait that ends it, so a short one is repeated more than it seems to need.
-        let calls = (ROUND.as_secs_f64() / (once - wait).max(1e-6)).clamp(2.0, MOST_CALLS) as usize;
+        let calls = (ROUND.as_secs_f64() / (once - wait).max(1e-6)).clamp(FEWEST_CALLS, MOST_CALLS)
+            as usize;
         let each = |all: f64, of_one: f64| (all - of_one) / (calls - 1) as f64;
         let called = each(device.median(&mut || queue(calls))?, once);
         let replayed = device.replay(&mut || queue(calls))?.zip(device.replay(&mut || queue(1))?);

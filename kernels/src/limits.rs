@@ -58,6 +58,8 @@ pub struct Limits {
     pub l2_bytes: usize,
     /// Whether a group may wait on a counter, because every group that has started keeps running.
     pub groups_can_wait: bool,
+    /// Whether a launch can get ready while the one before it runs, and wait for that by itself.
+    pub launches_overlap: bool,
 }
 
 impl Limits {
@@ -82,6 +84,7 @@ impl Limits {
             max_cluster: if cuda { 8 } else { 1 },
             l2_bytes: 50 << 20,
             groups_can_wait: cuda,
+            launches_overlap: cuda,
         }
     }
 

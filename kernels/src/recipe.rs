@@ -23,6 +23,8 @@ pub struct Kernel {
     pub shared_percent: Option<u8>,
     /// The groups in a cluster. CUDA source declares this itself, so a plain launch is enough.
     pub cluster: usize,
+    /// Whether it waits for the launch before it by itself, and so may be started before that ends.
+    pub starts_early: bool,
 }
 
 impl Kernel {
@@ -35,6 +37,7 @@ impl Kernel {
             shared_bytes: program.shared_offsets().1,
             shared_percent,
             cluster: program.group.cluster,
+            starts_early: program.starts_early(),
             program: Arc::new(program),
         }
     }

@@ -68,6 +68,7 @@ fn for_turing() -> Outcome {
         f64_slowdown: 32,
         max_cluster: 1,
         l2_bytes: 4 << 20,
+        launches_overlap: false,
         ..Limits::h100(Dialect::Cuda)
     };
     for (name, problem, _) in PLAIN.into_iter().chain(FUSED).chain(CLUSTERS.map(|entry| entry.0)) {

@@ -71,7 +71,7 @@ const ONE: Sign = Kernels(1);
 pub const PLAIN: [Form; 23] = [
     ("power-of-two", "fft:f32:64/1024/1024:1024/1/1", &[ONE, Says("transform of 1024:")]),
     ("mixed-radix", "ifft:f64:64/2310/2310:2310/1/1:ortho", &[ONE, Says("transform of 2310:")]),
-    ("small-prime", "fft:f32:999/17/17:17/1/1", &[ONE, Prints("forward17")]),
+    ("small-prime", "fft:f32:999999/17/17:17/1/1", &[ONE, Prints("forward17")]),
     ("rader", "fft:f32:65536/1009/1009:1009/1/1", &[ONE, Says("Rader")]),
     ("bluestein", "fft:f64:65536/167/167:167/1/1", &[ONE, Says("Bluestein")]),
     ("two-launches", "fft:f32:4/16777216/16777216:16777216/1/1", &[Says("\ntransform")]),

@@ -93,7 +93,7 @@ functions! {
     cuModuleGetFunction() {}
     cuFuncSetAttribute() {}
     cuOccupancyMaxActiveClusters(clusters: *mut i32) { *clusters = 0 }
-    cuLaunchKernel() {}
+    cuLaunchKernelEx() {}
 
     nvrtcVersion(major: *mut i32, minor: *mut i32) { (*major, *minor) = TOOLKIT.0 }
     nvrtcGetNumSupportedArchs(count: *mut i32) { *count = 1 }

@@ -2,6 +2,7 @@
 
 use crossfft_conformance::{Outcome, Suite, drawn_problem};
 use crossfft_core::problem::Kind;
+use crossfft_core::problem::Problem;
 use crossfft_interpreter::Interpreter;
 use crossfft_kernels::candidate;
 use crossfft_kernels::tree::{Array, Builtin, Expr, Program, Scope, Statement, Type};
@@ -144,8 +145,20 @@ fn skip_the_image_of_a_zero_bin(statement: &mut Statement) {
 
 #[test]
 fn a_padded_inverse_real_transform_that_skips_mirror_images() {
+    // With these radices, some of a butterfly's bins are known to lie in the padding.
+    let label = |problem: &Problem| match problem.points() {
+        32 => "4+8:8_4r_by_1_lines_on_32_threads_x16",
+        _ => "2+648:6_6_2_18r_by_1_lines_on_192_threads_x4",
+    };
     for problem in ["irfft:f32::8/1/1@i0+4,4/4/8", "irfft:f32:3/972/1296:648/3/2@i0+324,2/1/1"] {
-        assert_caught("h100-cuda", problem, skip_the_image_of_a_zero_bin, "over the bound");
+        let with_those_radices = |device: Interpreter| {
+            let choice =
+                move |p: &_, limits: &_| Ok(candidate(p, limits, label(p))?.expect(label(p)));
+            outcome(&device.choosing(choice), problem)
+        };
+        assert_eq!(with_those_radices(sound("h100-cuda")), Outcome::Passed);
+        let planted = faulty("h100-cuda", skip_the_image_of_a_zero_bin);
+        assert_fails(with_those_radices(planted), "over the bound");
     }
 }
 

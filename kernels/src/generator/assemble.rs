@@ -34,7 +34,7 @@ pub(super) fn recipe(
     let mut tables = Tables::new(problem.precision());
     let mut arguments = Vec::new();
     for (position, (launch, pipeline)) in candidate.launches.iter().zip(&pipelines).enumerate() {
-        let builder = KernelBuilder::new(problem.precision(), alignment, &mut tables);
+        let builder = KernelBuilder::new(problem.precision(), alignment, limits, &mut tables);
         let (kernel, wanted) = kernel(builder, launch, pipeline.as_ref(), position, limits);
         recipe.kernels.push(kernel);
         arguments.push(wanted);
@@ -211,6 +211,7 @@ fn describe(TiledPass { pass, tile }: &TiledPass) -> String {
     let lens: Vec<_> = pass.axes.iter().map(|&dim| pass.lens[dim].to_string()).collect();
     let what = match pass.flow {
         _ if pass.load.chirp.is_some() || pass.store.chirp.is_some() => "Bluestein",
+        Flow::Convolve if tile.prime() > 1 => "convolution by Rader",
         _ if tile.prime() > 1 => "Rader",
         Flow::Convolve => "convolution",
         _ if pass.is_real() => "real transform",

@@ -136,15 +136,14 @@ fn pipelined(passes: &[Pass]) -> Option<Vec<Pass>> {
     let itemized = |pass: &Pass| Pass { batching: Batching::Items { loops }, ..pass.clone() };
     let mut passes: Vec<_> = passes.iter().map(itemized).collect();
     // What comes from memory and goes back to it should not push the arrays between out of the cache.
-    let hint = |layout: &mut Layout| {
-        if matches!(layout.memory, Memory::Operand(_)) {
-            layout.caching = Caching::Streaming;
-        }
-    };
-    hint(&mut passes.first_mut()?.load.layout);
+    passes.first_mut()?.load.layout.caching = Caching::Streaming;
     let last = passes.last_mut()?;
-    hint(&mut last.load.layout);
-    hint(&mut last.store.layout);
+    last.store.layout.caching = Caching::Streaming;
+    // The last array between goes too, unless it is a ring's, whose slot will be written again.
+    let is_in_workspace = |layout: &Layout| matches!(layout.memory, Memory::Workspace { .. });
+    if !is_in_workspace(&last.load.layout) || is_in_workspace(&last.store.layout) {
+        last.load.layout.caching = Caching::Streaming;
+    }
     Some(passes)
 }
 

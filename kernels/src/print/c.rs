@@ -46,14 +46,6 @@ pub(super) fn declaration(parameter: &Parameter) -> String {
     format!("{} {}", parameter_type(parameter.kind), parameter.name)
 }
 
-/// Whether any statement of the program is one that `is_wanted`.
-pub(super) fn uses(program: &Program, is_wanted: impl Fn(&Statement) -> bool) -> bool {
-    let mut found = false;
-    let bodies = program.functions.iter().chain([&program.main]).flat_map(|f| &f.body);
-    bodies.for_each(|outer| outer.walk(&mut |statement| found |= is_wanted(statement)));
-    found
-}
-
 /// The definitions of the program's functions, and the statements of its entry point.
 pub(super) fn functions_and_main(program: &Program) -> (String, String) {
     let is_pure = program.functions.iter().map(is_pure).collect();
@@ -158,6 +150,7 @@ impl Printer<'_> {
             Statement::Call { function, arguments, results } => {
                 self.call(*function, arguments, results);
             }
+            Statement::AwaitPreviousLaunch => self.line("await_previous_launch();"),
             Statement::Barrier(Scope::Group) => self.line("group_barrier();"),
             Statement::Barrier(Scope::Cluster) => self.line("cluster_barrier();"),
             Statement::Increment { counter, period, previous, releases } => {

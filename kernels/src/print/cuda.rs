@@ -40,13 +40,21 @@ INLINE void await_count(unsigned* counter, int least) {
 }
 "#;
 
+/// Programmatic dependent launch. The next launch starts as this one's groups end: were it let start
+/// sooner, its groups would crowd onto the first units to have room, and be slower for it.
+const EARLY_START: &str = r#"INLINE void await_previous_launch() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+"#;
+
 pub(super) fn source(program: &Program) -> String {
     let mut source = c::heading(program) + PRELUDE + c::ARITHMETIC;
     if program.group.cluster > 1 {
         source += &cluster_helpers(program.precision);
     }
-    if c::uses(program, |s| matches!(s, Statement::Increment { .. } | Statement::Await { .. })) {
+    if program.has(|s| matches!(s, Statement::Increment { .. } | Statement::Await { .. })) {
         source += COUNTERS;
+    }
+    if program.starts_early() {
+        source += EARLY_START;
     }
     let (functions, main) = c::functions_and_main(program);
     format!("{source}{functions}\n{}{main}}}\n", entry(program))
@@ -77,6 +85,7 @@ INLINE void store_to_group(int rank, real2* array, int i, real2 v) {{
 }
 
 /// The kernel's signature, and its shared arrays, which lie in the launch's dynamic shared memory.
+/// Only a table is `__restrict__`, which allows loads that miss what other groups have just stored.
 fn entry(program: &Program) -> String {
     let GroupShape { threads, occupancy, cluster } = program.group;
     let declare = |parameter: &Parameter| match parameter.kind {

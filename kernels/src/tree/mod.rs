@@ -41,6 +41,19 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether any of its statements is one that `is_wanted`.
+    pub fn has(&self, is_wanted: impl Fn(&Statement) -> bool) -> bool {
+        let mut found = false;
+        let bodies = self.functions.iter().chain([&self.main]).flat_map(|function| &function.body);
+        bodies.for_each(|outer| outer.walk(&mut |statement| found |= is_wanted(statement)));
+        found
+    }
+
+    /// Whether it may start before the launch before it has ended.
+    pub fn starts_early(&self) -> bool {
+        self.main.body.contains(&Statement::AwaitPreviousLaunch)
+    }
+
     /// Where each shared array starts, in bytes, if they are laid out in turn; and their end.
     pub fn shared_offsets(&self) -> (Vec<usize>, usize) {
         let mut end = 0usize;

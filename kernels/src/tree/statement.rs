@@ -135,6 +135,9 @@ pub enum Statement {
         /// An `Int`.
         least: Expr,
     },
+    /// Waits until the launch before this one has ended and its stores can be seen. A kernel that
+    /// has this may start before then, so up to here it touches nothing that others write.
+    AwaitPreviousLaunch,
 }
 
 impl Statement {

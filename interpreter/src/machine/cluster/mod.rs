@@ -96,7 +96,8 @@ impl<'a, T: Real> Machine<'a, T> {
 
     fn statement(&mut self, statement: &Statement, mask: &Mask) -> Result<(), Fault> {
         match statement {
-            Statement::Comment(_) => {}
+            // Launches run one after the other here.
+            Statement::Comment(_) | Statement::AwaitPreviousLaunch => {}
             Statement::Let(to, value) | Statement::Declare(to, value) => {
                 self.bind(to, self.value(value, span(mask)));
             }

@@ -21,8 +21,6 @@ macro_rules! constants {
 
 constants! {
     // Device memory.
-    /// The share of the peak bandwidth that a copy reaches.
-    reached_bandwidth,
     /// The bytes of traffic for each useful one in a long, aligned run, beside a copy's.
     useful_byte_cost,
     /// The bytes that one group can move in a cycle while others are idle.
@@ -45,6 +43,12 @@ constants! {
     store_tile_split_waste,
     /// The further bytes wasted by a run stored in two parts, as bins and their images are.
     mirrored_run_waste,
+    /// The same for a run that is loaded so.
+    mirrored_load_waste,
+    /// The bytes wasted for each useful one where a real pass that is not halved loads each bin twice.
+    repeated_load_waste,
+    /// The bytes wasted for each useful one where a cosine transform's accesses take every other sample.
+    alternate_waste,
     /// The further bytes wasted by a tile's run where each lies in a page of its own.
     far_run_waste,
 
@@ -57,11 +61,13 @@ constants! {
     l2_falloff,
     /// How many times as much of it a workspace takes as an output that is overwritten.
     ring_footprint,
-    /// The time of a byte loaded from it, over that of one from device memory.
-    l2_load_cost,
-    /// The same for a byte stored.
-    l2_store_cost,
-    /// The share of a short run's waste that remains when it hits.
+    /// The share of a filter's bytes that each line fetches from it anew.
+    filter_l2_share,
+    /// The bytes that a unit can load from it in a cycle while all are at work.
+    l2_load_bytes_per_cycle,
+    /// The same for stores.
+    l2_store_bytes_per_cycle,
+    /// The share of a short run's waste that it bears too.
     l2_waste_share,
     /// The share of a load's latency that remains when it hits.
     l2_latency_share,
@@ -69,6 +75,8 @@ constants! {
     // The first-level cache.
     /// The share of a cache line that a run wastes when it starts in the middle of one.
     straddle_waste,
+    /// How many times as many lines such accesses touch.
+    alternate_lines,
     /// The cycles for which a load holds a line.
     load_hold_cycles,
     /// The cycles for which a store holds a line.
@@ -87,6 +95,14 @@ constants! {
     element_instructions,
     /// The further instructions for an element that is loaded or stored.
     transfer_instructions,
+    /// The further instructions for one that may be found at its mirror image's place.
+    mirror_instructions,
+    /// Yet more where it is loaded, as bins 0 and `n/2` are averaged with their images.
+    mirror_load_instructions,
+    /// The same for a sample or a coefficient of a cosine transform.
+    reorder_instructions,
+    /// Yet more for a coefficient that is loaded, as two make one bin.
+    coefficient_load_instructions,
     /// The further instructions for an element, for each window that it is exchanged through.
     window_instructions,
     /// The share of a complex butterfly's arithmetic that the end of a real pass needs.
@@ -95,6 +111,12 @@ constants! {
     spill_margin,
     /// The share of the time that spills add, for each share of the registers that is lacking.
     spill_cost,
+    /// The rows that spills add to each element's, for each such share past the margin.
+    spill_rows,
+    /// How many times as many registers a pass needs in a cluster.
+    cluster_spill_margin,
+    /// The share of the time of a unit's idle schedulers that is lost, where its warps do not divide among them.
+    scheduler_imbalance,
 
     // The path to shared memory and the cache, which moves rows of 128 bytes.
     /// The cycles of one row.
@@ -113,6 +135,12 @@ constants! {
     remote_load_rows,
     /// The share that each break in such a row adds.
     remote_jump_cost,
+    /// How many times as much a remote row costs in a tile of several lines, which are then strided.
+    remote_strided_cost,
+    /// The cycles for which a row that is stored to another group keeps the network between units busy.
+    remote_store_cycles,
+    /// The same for one that is loaded.
+    remote_load_cycles,
 
     // The critical path of a group.
     /// The cycles of a round of loads from device memory.
@@ -121,10 +149,14 @@ constants! {
     stage_latency,
     /// The further cycles of a round that looks up a table.
     table_latency,
+    /// The further cycles of a round that reads a filter from the L2 cache.
+    filter_latency,
     /// The cycles of a barrier, for each warp that meets at it.
     barrier_cycles_per_warp,
     /// The cycles of a thread's own path, for each cycle that its instructions issue for.
     dependent_cycles,
+    /// How many times as long that path is in `f64`.
+    double_dependence,
     /// The share of a group's issue cycles that lies on its path.
     issue_in_path,
     /// The cycles that each of its rows adds to its path.
@@ -139,6 +171,8 @@ constants! {
     cluster_latency,
     /// The further cycles for each group in it.
     cluster_group_latency,
+    /// The share of its time on the network that lies on its path.
+    network_in_path,
     /// The share of the units that each further group of a cluster leaves idle.
     cluster_idle,
     /// `n` resident groups hide all but `n^-overlap` of the path.
@@ -148,21 +182,47 @@ constants! {
     /// The cycles in which it finds a counter ready, or raises one.
     counter_latency,
 
-    // A launch.
+    // The first wave of groups, which has nothing to hide behind.
     /// The share of one group's path that filling and draining the device adds to a pass.
     ramp,
+    /// The share of the first wave's path that is counted as any other wave's is.
+    first_wave_share,
+    /// The further cycles for each of its rounds of loads.
+    first_load_cycles,
+    /// The same for each of its other rounds.
+    first_round_cycles,
+    /// The same for each instruction of a thread.
+    first_instruction_cycles,
+    /// The share of its groups' issue cycles that is added.
+    first_issue_share,
+    /// The same for their rows.
+    first_rows_share,
+    /// The same for their traffic with the L2 cache.
+    first_l2_share,
     /// The further cycles that a pass with clusters takes to start.
     cluster_ramp,
     /// The share of a whole wave of groups that a last, partial one takes besides its own.
     last_wave,
     /// The cycles that an instruction takes when it is first fetched.
     cold_instruction_cycles,
+    /// The cycles that a stage's first look-ups take, as they miss the first-level cache.
+    cold_table_cycles,
+
+    // A launch.
+    /// The cycles that each group adds to a pass in sequence, as they all queue at the same counters.
+    contention_cycles,
     /// The cycles between two passes of one launch that run in sequence.
     pass_wait_cycles,
     /// The time of pipelined passes, over that of their summed demands.
     pipeline_slowdown,
+    /// How many times as many registers a pass needs in a kernel with others.
+    fused_spill_margin,
     /// The cycles between two launches on the device.
     launch_cycles,
+    /// The same where a launch can get ready while the one before it runs.
+    overlapped_launch_cycles,
     /// The cycles that the host takes to queue a launch.
     host_launch_cycles,
+    /// The same where launches do not overlap, as through OpenCL.
+    plain_host_launch_cycles,
 }

@@ -1,6 +1,6 @@
 //! Estimates the clock cycles that a candidate takes.
 //!
-//! A pass makes [demands](Demand) of five resources that work side by side, and takes about as long
+//! A pass makes [demands](Demand) of seven resources that work side by side, and takes about as long
 //! as the busiest needs. A launch adds the time to start and to drain; and however short it is, the
 //! host takes its own time to queue it. `crossfft-fit` fits the constants to timings.
 
@@ -22,10 +22,12 @@ use crate::Limits;
 
 /// A unit's share of the peak bandwidth, in bytes a cycle, where a device does not say.
 const USUAL_BYTES_PER_CYCLE: f64 = 12.8;
+/// The share of the peak that a copy reaches, as measured on an H100.
+const REACHED_BANDWIDTH: f64 = 0.911;
 
-/// About the greatest of some times, and a little more where several are close: their 6-norm.
+/// About the greatest of some times, and a little more where several are close: their 8-norm.
 fn smooth_max<const N: usize>(cycles: [f64; N]) -> f64 {
-    cycles.iter().map(|cycles| cycles.powi(6)).sum::<f64>().sqrt().cbrt()
+    cycles.iter().map(|cycles| cycles.powi(8)).sum::<f64>().sqrt().sqrt().sqrt()
 }
 
 /// The time of one call.
@@ -48,7 +50,7 @@ impl Model<'_> {
     /// The bytes that the whole device can move in a cycle.
     fn bandwidth(&self) -> f64 {
         let usual = USUAL_BYTES_PER_CYCLE * self.limits.units as f64;
-        self.constants.reached_bandwidth * self.limits.bytes_per_cycle.map_or(usual, |b| b as f64)
+        REACHED_BANDWIDTH * self.limits.bytes_per_cycle.map_or(usual, |b| b as f64)
     }
 
     /// The cycles that a copy of a pass's data takes in device memory.
@@ -58,8 +60,8 @@ impl Model<'_> {
 
     /// The cycles that moving `bytes` takes at the least, in a problem of this footprint.
     pub fn least_cycles(&self, bytes: f64, footprint: f64) -> f64 {
-        let hit_rate = self.resident_hit_rate(footprint);
-        bytes * pass::blend(hit_rate, self.constants.l2_load_cost) / self.bandwidth()
+        let from_memory = (1.0 - self.resident_hit_rate(footprint)) * bytes / self.bandwidth();
+        from_memory.max(bytes / self.limits.units as f64 / self.constants.l2_load_bytes_per_cycle)
     }
 
     /// The share of the accesses to so many bytes that hit the L2 cache, when it is half at
@@ -81,9 +83,11 @@ impl Model<'_> {
         let round: usize = launch.passes.iter().map(TiledPass::tiles_per_item).sum();
         let running = self.limits.units * launch.residency().occupancy;
         let items_in_flight = 1.0 + running as f64 / round as f64;
+        let last = &launch.passes[launch.passes.len() - 1].pass;
+        let is_ring = !matches!(last.store.layout.memory, Memory::Workspace { .. });
         let live = |TiledPass { pass, .. }: &TiledPass| {
             let is_workspace = matches!(pass.load.layout.memory, Memory::Workspace { .. });
-            let weight = if is_workspace { self.constants.ring_footprint } else { 1.0 };
+            let weight = if is_workspace && is_ring { self.constants.ring_footprint } else { 1.0 };
             weight * items_in_flight * pass.bytes(&pass.load) / pass.items() as f64
         };
         self.hit_rate(launch.passes[1..].iter().map(live).sum(), self.constants.l2_pipeline_share)
@@ -117,8 +121,13 @@ impl Model<'_> {
 
     /// The time of a call that makes so many launches, whose passes take `cycles` in all.
     pub fn call(&self, cycles: f64, launches: usize) -> Estimate {
-        let device_cycles = cycles + launches as f64 * self.constants.launch_cycles;
-        let host_cycles = launches as f64 * self.constants.host_launch_cycles;
+        let constants = self.constants;
+        let (between_launches, queueing) = match self.limits.launches_overlap {
+            true => (constants.overlapped_launch_cycles, constants.host_launch_cycles),
+            false => (constants.launch_cycles, constants.plain_host_launch_cycles),
+        };
+        let device_cycles = cycles + launches as f64 * between_launches;
+        let host_cycles = launches as f64 * queueing;
         Estimate { device_cycles, call_cycles: smooth_max([device_cycles, host_cycles]) }
     }
 }

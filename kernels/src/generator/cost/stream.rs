@@ -1,7 +1,7 @@
 //! How well a tile's loads or stores fill the sectors and the cache lines that they touch.
 
 use super::Constants;
-use crate::generator::layout::Memory;
+use crate::generator::layout::{Form, Memory};
 use crate::generator::pass::{Pass, Side, Transfer};
 use crate::generator::tile::{LINES, Role, Stage, Tile, WARP};
 
@@ -19,8 +19,9 @@ pub(super) struct Costs {
     run_split_waste: f64,
     tile_waste: f64,
     tile_split_waste: f64,
+    mirrored_waste: f64,
     pub hold_cycles: f64,
-    pub l2_cost: f64,
+    pub l2_bytes_per_cycle: f64,
 }
 
 /// A pass's load or store, as a tile's digits see it.
@@ -28,6 +29,11 @@ pub(super) struct Stream {
     pub costs: Costs,
     /// Whether the array is in shared memory.
     pub is_on_chip: bool,
+    /// Whether an access takes every other element, as the samples of a cosine transform's rows are.
+    alternates: bool,
+    /// Whether it is on the frequency side, and whether it is a real pass's that keeps every bin.
+    is_spectrum: bool,
+    is_unhalved: bool,
     /// The useful bytes of one line.
     pub line_bytes: f64,
     /// The stride of each digit, in elements; and the digits from the least stride up.
@@ -70,16 +76,18 @@ impl Stream {
             run_split_waste: constants.load_run_split_waste,
             tile_waste: constants.load_tile_waste,
             tile_split_waste: constants.load_tile_split_waste,
+            mirrored_waste: constants.mirrored_load_waste,
             hold_cycles: constants.load_hold_cycles,
-            l2_cost: constants.l2_load_cost,
+            l2_bytes_per_cycle: constants.l2_load_bytes_per_cycle,
         };
         let store = Costs {
             run_waste: constants.store_run_waste,
             run_split_waste: constants.store_run_split_waste,
             tile_waste: constants.store_tile_waste,
             tile_split_waste: constants.store_tile_split_waste,
+            mirrored_waste: constants.mirrored_run_waste,
             hold_cycles: constants.store_hold_cycles,
-            l2_cost: constants.l2_store_cost,
+            l2_bytes_per_cycle: constants.l2_store_bytes_per_cycle,
         };
         [
             Self::new(pass, tile, &pass.load, pass.flow.load_side(), load),
@@ -109,6 +117,11 @@ impl Stream {
         Self {
             costs,
             is_on_chip: layout.memory == Memory::Shared,
+            alternates: matches!(layout.form, Form::TrigSignal(_))
+                && layout.coordinates.last().is_some_and(|axis| axis.stride.abs() == 1),
+            is_spectrum: side == Side::Frequency,
+            is_unhalved: pass.is_real()
+                && tile.digits.iter().all(|digit| digit.role != Role::Halved),
             line_bytes: pass.bytes(transfer) / pass.lines() as f64,
             strides,
             by_address,
@@ -125,15 +138,22 @@ impl Stream {
         let of_tile = self.run(tile, &self.by_address);
 
         let leads = stage.order.first().map(|&id| tile.digits[id].role);
-        let is_mirrored = stage.stores && leads == Some(Role::Halved);
-        let mirrored = if is_mirrored { constants.mirrored_run_waste } else { 0.0 };
+        let is_mirrored = leads == Some(Role::Halved) && self.is_spectrum;
+        let mirrored = if is_mirrored { self.costs.mirrored_waste } else { 0.0 };
         let far = if self.pages > MAPPED_PAGES { constants.far_run_waste } else { 0.0 };
-        let waste = of_warp.waste(self.costs.run_waste + mirrored, self.costs.run_split_waste)
+        let is_repeated = stage.loads && self.is_spectrum && self.is_unhalved;
+        let repeated = if is_repeated { constants.repeated_load_waste } else { 0.0 };
+        let waste = repeated
+            + of_warp.waste(self.costs.run_waste + mirrored, self.costs.run_split_waste)
             + of_tile.waste(self.costs.tile_waste + far, self.costs.tile_split_waste);
 
         let (run, in_one_line) = (of_warp.bytes as f64, CACHE_LINE_BYTES.min(of_warp.bytes as f64));
         let straddling = (in_one_line - of_warp.alignment as f64).max(0.0);
         let taken = run.max(CACHE_LINE_BYTES) + straddling * constants.straddle_waste;
+        if self.alternates {
+            let cache_bytes = constants.alternate_lines * taken / run;
+            return Traffic { waste: waste + constants.alternate_waste, cache_bytes };
+        }
         Traffic { waste, cache_bytes: taken / run }
     }
 

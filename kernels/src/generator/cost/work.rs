@@ -5,7 +5,7 @@ use super::stream::CACHE_LINE_BYTES;
 use crate::generator::butterfly::operations;
 use crate::generator::layout::Form;
 use crate::generator::pass::{Pass, Transfer};
-use crate::generator::tile::{Operation, Role, Stage, Tile, WARP};
+use crate::generator::tile::{Role, Stage, Tile, WARP};
 
 /// The multiplications and fused multiply-adds in a complex product.
 const PRODUCT_INSTRUCTIONS: f64 = 4.0;
@@ -23,8 +23,10 @@ pub(super) struct Work {
     /// Rows of the tile and of tables.
     pub shared_rows: f64,
     pub table_rows: f64,
+    /// Whether it reads a filter that is too large for the first-level cache.
+    pub reads_large_filter: bool,
     /// The rows that a warp's elements fill, one to each thread.
-    rows_per_element: f64,
+    pub rows_per_element: f64,
 }
 
 impl Work {
@@ -34,8 +36,12 @@ impl Work {
         work.add_butterfly(constants, pass, tile, stage);
         work.add_accesses(constants, tile, stage);
         work.add_stage_multipliers(constants, pass, tile, stage);
-        for (happens, transfer) in [(stage.loads, &pass.load), (stage.stores, &pass.store)] {
+        for (happens, transfer, is_load) in
+            [(stage.loads, &pass.load, true), (stage.stores, &pass.store, false)]
+        {
             if happens {
+                work.other += sizes(tile, stage).1
+                    * form_instructions(constants, transfer.layout.form, is_load);
                 let table_rows = long_table_rows(constants, pass, tile);
                 work.add_transfer_multipliers(constants, transfer, sizes(tile, stage), table_rows);
             }
@@ -48,7 +54,7 @@ impl Work {
         // Even where every bin is kept on chip, the ends of a real pass need only some of their work.
         let is_real_end = pass.is_real() && (stage.loads || stage.stores) && kept == points;
         let needed = if is_real_end { constants.real_butterfly_share } else { kept / points };
-        let ways = if stage.operation == Operation::Convolve { 2.0 } else { 1.0 };
+        let ways = if stage.operation.multiplies() { 2.0 } else { 1.0 };
         self.arithmetic += operations(tile.radix(stage)) as f64 * ways * needed;
     }
 
@@ -83,8 +89,12 @@ impl Work {
             let lookups = if looks_up_all { kept - 1.0 } else { kept.log2() };
             self.add_products(2.0 * (kept - 1.0) - lookups, lookups, constants.table_rows);
         }
-        if stage.operation == Operation::Convolve {
+        if stage.operation.multiplies() {
             self.add_products(kept, kept, long_table_rows(constants, pass, tile));
+        }
+        if let Some(filter) = pass.filter.as_ref().filter(|_| stage.operation.reads_filter()) {
+            self.reads_large_filter = !has_cached_tables(pass, tile);
+            self.other += kept * form_instructions(constants, filter.form, true);
         }
     }
 
@@ -120,9 +130,28 @@ fn sizes(tile: &Tile, stage: &Stage) -> (f64, f64) {
     tile.digit(stage).map_or((1.0, 1.0), |digit| (digit.radix as f64, digit.size as f64))
 }
 
-/// The rows for each row's worth of a table with an entry for each point.
+/// The further instructions that find an element of an array in this form.
+fn form_instructions(constants: &Constants, form: Form, is_load: bool) -> f64 {
+    match form {
+        Form::Plain => 0.0,
+        Form::HalfSpectrum if is_load => {
+            constants.mirror_instructions + constants.mirror_load_instructions
+        }
+        Form::HalfSpectrum => constants.mirror_instructions,
+        Form::TrigSpectrum(_) if is_load => {
+            constants.reorder_instructions + constants.coefficient_load_instructions
+        }
+        Form::TrigSignal(_) | Form::TrigSpectrum(_) => constants.reorder_instructions,
+    }
+}
+
+/// Whether a table with an entry for each point stays in the first-level cache.
+fn has_cached_tables(pass: &Pass, tile: &Tile) -> bool {
+    pass.loops.len() <= 1 && pass.points() * tile.element_bytes <= CACHED_TABLE_BYTES
+}
+
+/// The rows for each row's worth of such a table.
 fn long_table_rows(constants: &Constants, pass: &Pass, tile: &Tile) -> f64 {
-    let is_cached =
-        pass.loops.len() <= 1 && pass.points() * tile.element_bytes <= CACHED_TABLE_BYTES;
-    if is_cached || tile.prime() > 1 { constants.table_rows } else { constants.large_table_rows }
+    let is_cached = has_cached_tables(pass, tile) || tile.prime() > 1;
+    if is_cached { constants.table_rows } else { constants.large_table_rows }
 }

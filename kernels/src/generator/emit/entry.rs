@@ -24,6 +24,7 @@ pub(in crate::generator) fn single(
     let TiledPass { pass, tile } = tiled;
     let body = Body::new(&mut kernel, tiled, None);
     let mut main = Code::default();
+    kernel.await_previous_launch(&mut main);
     let tiles = most_tiles(pass, tile);
     let groups = (tiles * tile.cluster).min(i32::MAX as usize);
     let group = main.define(Builtin::Group, 0, groups as i64 - 1);
@@ -46,6 +47,7 @@ pub(in crate::generator) fn on_chip(
 ) -> (Program, Vec<Argument>) {
     kernel.shared(BLOCK, Type::Real, block_len);
     let mut main = Code::default();
+    kernel.await_previous_launch(&mut main);
     let tile = main.define(Builtin::Group, 0, i64::from(i32::MAX) - 1);
     let address = TileAddress { tile, ..Default::default() };
     for (number, tiled) in passes.iter().enumerate() {

@@ -9,11 +9,12 @@ use crossfft_core::Precision;
 
 use super::butterfly;
 use super::value::Known;
+use crate::Limits;
 use crate::generator::layout::Layout;
 use crate::generator::tables::Tables;
 use crate::tree::{
     Array, Builder, Expr, Function, GroupShape, Parameter, ParameterKind, Program, SharedArray,
-    Type,
+    Statement, Type,
 };
 
 const ENTRY_POINT: &str = "crossfft_transform";
@@ -48,6 +49,7 @@ pub(in crate::generator) struct KernelBuilder<'a> {
     pub(super) tables: &'a mut Tables,
     pub(super) alignment: Alignment,
     precision: Precision,
+    starts_early: bool,
     parameters: Vec<Parameter>,
     arguments: Vec<Argument>,
     shared: Vec<SharedArray>,
@@ -57,11 +59,17 @@ pub(in crate::generator) struct KernelBuilder<'a> {
 }
 
 impl<'a> KernelBuilder<'a> {
-    pub fn new(precision: Precision, alignment: Alignment, tables: &'a mut Tables) -> Self {
+    pub fn new(
+        precision: Precision,
+        alignment: Alignment,
+        limits: &Limits,
+        tables: &'a mut Tables,
+    ) -> Self {
         Self {
             tables,
             alignment,
             precision,
+            starts_early: limits.launches_overlap,
             parameters: Vec::new(),
             arguments: Vec::new(),
             shared: Vec::new(),
@@ -121,6 +129,14 @@ impl<'a> KernelBuilder<'a> {
     /// Calls a function from `caller`, and names its results.
     pub(super) fn call(&self, caller: &mut Builder, place: usize, values: Vec<Expr>) -> Vec<Expr> {
         caller.call(place, &self.functions[place], values)
+    }
+
+    /// Marks where the entry point first needs what earlier launches wrote. Getting a launch ready
+    /// takes as long as a small pass, so it is done meanwhile where the device can do that.
+    pub(super) fn await_previous_launch(&self, main: &mut Builder) {
+        if self.starts_early {
+            main.push(Statement::AwaitPreviousLaunch);
+        }
     }
 
     /// The program whose threads run `main`, and what a launch must pass to it.

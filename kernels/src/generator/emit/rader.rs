@@ -8,7 +8,7 @@ use super::code::below_count;
 use super::index::Index;
 use super::value::Value;
 use super::{Emitter, Place};
-use crate::generator::pass::{Flow, Side};
+use crate::generator::pass::Side;
 use crate::generator::tables::{Table, generator_powers};
 use crate::generator::tile::{Digit, Role};
 use crate::tree::{Array, Type};
@@ -34,10 +34,16 @@ impl Emitter<'_, '_> {
     }
 
     /// Multiplies the last butterfly's bins by the filter's, and brings in index 0.
-    pub(super) fn rader_product(&mut self, digit: &Digit, place: &Place, values: &mut [Value]) {
+    pub(super) fn rader_product(
+        &mut self,
+        digit: &Digit,
+        place: &Place,
+        values: &mut [Value],
+        inverse: bool,
+    ) {
         let prime = self.tile.prime();
         let first = self.partial_index(place, Side::Frequency, |d| d.role == Role::Correlation);
-        let table = Table::RaderSpectrum { n: prime, inverse: self.pass.flow == Flow::Backward };
+        let table = Table::RaderSpectrum { n: prime, inverse };
         let total = values[0].expr.clone();
         for (j, value) in values.iter_mut().enumerate() {
             let bin = first.clone() + (j * digit.frequency_weight) as i64;

@@ -127,19 +127,24 @@ impl Emitter<'_, '_> {
         if stage.loads {
             self.finish_load(stage, place, &mut values);
         }
-        let Some(digit) = self.tile.digit(stage) else { return values };
+        let Some(digit) = self.tile.digit(stage) else {
+            if stage.operation.reads_filter() {
+                self.filter_product(stage, place, &mut values);
+            }
+            return values;
+        };
+        if stage.operation != Operation::DecimateInTime {
+            values = self.decimate_in_frequency(digit, place, values);
+        }
         match stage.operation {
-            Operation::DecimateInFrequency => self.decimate_in_frequency(digit, place, values),
-            Operation::DecimateInTime => self.decimate_in_time(digit, place, values),
-            Operation::Convolve => {
-                let mut values = self.decimate_in_frequency(digit, place, values);
-                match digit.role {
-                    Role::Correlation => self.rader_product(digit, place, &mut values),
-                    _ => self.filter_product(stage, place, &mut values),
-                }
-                self.decimate_in_time(digit, place, values)
+            Operation::DecimateInFrequency => return values,
+            Operation::DecimateInTime => {}
+            Operation::Convolve => self.filter_product(stage, place, &mut values),
+            Operation::Correlate { inverse } => {
+                self.rader_product(digit, place, &mut values, inverse)
             }
         }
+        self.decimate_in_time(digit, place, values)
     }
 
     fn filter_product(&mut self, stage: &Stage, place: &Place, values: &mut [Value]) {

@@ -109,6 +109,7 @@ impl<'a> Entry<'a> {
 
     /// The group's ticket, of at most `most`.
     fn take_ticket(&mut self, most: usize) -> Index {
+        self.kernel.await_previous_launch(&mut self.main);
         self.main.comment("take a ticket");
         let mailbox = Array::Shared(self.kernel.shared("mailbox", Type::Int, 1)).at(0);
         self.open_leader(&Expr::TRUE);

@@ -40,10 +40,15 @@ impl Emitter<'_, '_> {
     pub(super) fn load_butterfly(&mut self, stage: &Stage, place: &Place) -> Vec<Value> {
         let transfer = &self.pass.load;
         let elements = self.elements_to_load(stage, place, self.pass.flow.load_side());
+        // Each array that a launch is given costs the host time, so one is not passed twice.
+        let operand = match transfer.layout.memory == self.pass.store.layout.memory {
+            true => Operand::sink("sink", &transfer.layout),
+            false => Operand::source("source", &transfer.layout),
+        };
         let load = |j| {
             let indices = elements.at(j);
             let wanted = self.is_data(transfer, &indices);
-            self.fetch(Operand::source("source", &transfer.layout), &indices, &wanted)
+            self.fetch(operand, &indices, &wanted)
         };
         (0..elements.count).map(load).collect()
     }

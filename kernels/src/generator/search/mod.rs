@@ -27,6 +27,8 @@ const SEQUENTIAL_UP_TO: f64 = 2.0;
 const PIPELINED_FROM: f64 = 0.25;
 /// An item larger than this share of it would not stay there between two passes.
 const LARGEST_ITEM: f64 = 0.4;
+/// From this share of it up, an item may be better off with only two passes to a launch.
+const PAIRS_FROM: f64 = 0.05;
 /// The items of a group that runs every pass take between these many bytes, unless one is larger.
 const ON_CHIP_BYTES: std::ops::RangeInclusive<f64> = 2048.0..=32768.0;
 /// The schedules of each grouping whose tiles are laid out, in case the best on paper is not.
@@ -70,8 +72,10 @@ enum Grouping {
     Separate,
     /// All of them.
     Sequential,
-    /// Each run of them whose items are small enough: whole arrays, or the planes of a volume.
-    Pipelined,
+    /// Each run of up to so many whose items are small enough: whole arrays, or planes of a volume.
+    Pipelined {
+        passes: usize,
+    },
     /// All of them, in each group.
     OnChip {
         items: usize,
@@ -218,7 +222,13 @@ impl<'a> Planner<'a> {
         if limits.groups_can_wait {
             let share_of_cache = self.footprint() / limits.l2_bytes as f64;
             groupings.extend((share_of_cache <= SEQUENTIAL_UP_TO).then_some(Grouping::Sequential));
-            groupings.extend((share_of_cache >= PIPELINED_FROM).then_some(Grouping::Pipelined));
+            if share_of_cache >= PIPELINED_FROM {
+                groupings.push(Grouping::Pipelined { passes: MOST_PASSES });
+                // The cache may hold one array between passes where it does not hold two.
+                let item_bytes = self.operand_bytes()[1] / batch as f64;
+                let is_tight = item_bytes >= PAIRS_FROM * limits.l2_bytes as f64;
+                groupings.extend(is_tight.then_some(Grouping::Pipelined { passes: 2 }));
+            }
         }
         if self.transform.is_trig() && self.problem.axes().len() > 1 {
             let item_bytes = self.operand_bytes()[1] / batch as f64;
@@ -245,7 +255,9 @@ impl<'a> Planner<'a> {
                 Grouping::Separate => None,
                 _ if after.is_empty() => None,
                 Grouping::Sequential => fuser.fuse(rest, Fusion::Sequential),
-                Grouping::Pipelined => self.longest_pipeline(&fuser, rest),
+                Grouping::Pipelined { passes } => {
+                    self.longest_pipeline(&fuser, &rest[..rest.len().min(passes)])
+                }
                 Grouping::OnChip { items } => Some(fuser.fuse(rest, Fusion::OnChip { items })?),
             };
             let launch = fused.or_else(|| fuser.fuse(&rest[..1], Fusion::None))?;
@@ -259,7 +271,7 @@ impl<'a> Planner<'a> {
     fn longest_pipeline(&self, fuser: &Fuser, passes: &[Pass]) -> Option<Fused<Pass>> {
         let room = LARGEST_ITEM * self.model.limits.l2_bytes as f64;
         let fits = |pass: &Pass| pass.bytes(&pass.load) / pass.items() as f64 <= room;
-        (2..=passes.len().min(MOST_PASSES)).rev().find_map(|count| {
+        (2..=passes.len()).rev().find_map(|count| {
             let launch = fuser.fuse(&passes[..count], Fusion::Pipelined)?;
             launch.passes[1..].iter().all(fits).then_some(launch)
         })

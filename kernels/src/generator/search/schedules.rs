@@ -98,7 +98,7 @@ impl Search<'_, '_> {
         let (further_copies, launches) = match self.grouping {
             Grouping::Separate => (LEAST_COPIES, passes),
             Grouping::Sequential => (LEAST_COPIES, 1),
-            Grouping::Pipelined | Grouping::OnChip { .. } => (LEAST_PIPELINED_COPIES, 1),
+            Grouping::Pipelined { .. } | Grouping::OnChip { .. } => (LEAST_PIPELINED_COPIES, 1),
         };
         let further =
             further_copies * self.copy_cycles + self.planner.model.constants.pass_wait_cycles;

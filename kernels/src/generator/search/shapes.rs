@@ -26,6 +26,8 @@ const MOST_THREADS: usize = 1024;
 const MOST_THREADS_ON_A_CPU: usize = 64;
 /// The sizes of group that passes which share a kernel choose among.
 const COMMON_THREADS: [usize; 8] = [32, 64, 128, 192, 256, 320, 384, 512];
+/// Among those, a tile tries the sizes that keep half of their threads busy, for at most so many rounds.
+const MOST_ROUNDS: usize = 3;
 /// The most windows that a tile in registers is exchanged through.
 const MOST_WINDOWS: usize = 4;
 
@@ -202,21 +204,27 @@ impl Shapes<'_> {
         } else {
             MOST_THREADS_ON_A_CPU
         });
-        let mut counts = if self.company == Company::Alone {
-            let per_group = |stage| {
-                tile.butterflies(stage).div_ceil(if tile.spans_cluster(stage) {
-                    tile.cluster
-                } else {
-                    1
-                })
-            };
-            let counts = tile.stages.iter().filter(|stage| stage.digit.is_some()).map(per_group);
-            let (fewest, greatest) = (counts.clone().min().unwrap_or(1), counts.max().unwrap_or(1));
-            [(fewest, 1), (fewest, 2), (fewest, 3), (fewest, 4), (greatest, 1), (greatest, 2)]
-                .map(|(count, rounds)| count.div_ceil(rounds).next_multiple_of(WARP))
-                .to_vec()
-        } else {
-            COMMON_THREADS.to_vec()
+        let per_group = |stage| {
+            tile.butterflies(stage).div_ceil(if tile.spans_cluster(stage) {
+                tile.cluster
+            } else {
+                1
+            })
+        };
+        let butterflies = tile.stages.iter().filter(|stage| stage.digit.is_some()).map(per_group);
+        let fewest = butterflies.clone().min().unwrap_or(1);
+        let greatest = butterflies.max().unwrap_or(1);
+        let mut counts = match self.company {
+            Company::Alone => {
+                [(fewest, 1), (fewest, 2), (fewest, 3), (fewest, 4), (greatest, 1), (greatest, 2)]
+                    .map(|(count, rounds)| count.div_ceil(rounds).next_multiple_of(WARP))
+                    .to_vec()
+            }
+            Company::Shared { lines: None, .. } => {
+                let busy = fewest.min(most).div_ceil(MOST_ROUNDS)..=(2 * greatest).max(WARP);
+                COMMON_THREADS.into_iter().filter(|n| busy.contains(n)).collect()
+            }
+            Company::Shared { .. } => COMMON_THREADS.to_vec(),
         };
         counts.iter_mut().for_each(|count| *count = most.min(*count));
         counts.sort_unstable();

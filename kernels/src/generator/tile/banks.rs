@@ -5,7 +5,7 @@
 //! memory is reached in sectors, as device memory is, so a stage that spans a cluster sets the
 //! order of the digits.
 
-use super::{Operation, Role, Stage, Tile};
+use super::{Role, Stage, Tile};
 use crate::generator::pass::{Pass, Side};
 
 /// The bytes that shared memory delivers at once, and those of its narrowest access.
@@ -24,8 +24,7 @@ pub(in crate::generator) fn lay_out(tile: &mut Tile, pass: &Pass, room: usize) {
         return;
     }
     let nesting = nesting(tile, pass);
-    let walks: Vec<_> =
-        tile.stages.iter().map(|stage| walks(tile, stage, &nesting, pass)).collect();
+    let walks: Vec<_> = tile.stages.iter().map(|stage| walks(tile, stage, &nesting)).collect();
     let remainders = best_remainders(tile, &nesting, &walks, tile.positions_in(room));
     assign(tile, &nesting, &remainders);
     for (position, walks) in walks.iter().enumerate() {
@@ -143,11 +142,11 @@ struct Walk {
 }
 
 /// A stage that touches device memory has one order. Any other may start with any digit.
-fn walks(tile: &Tile, stage: &Stage, nesting: &[usize], pass: &Pass) -> Vec<Walk> {
+fn walks(tile: &Tile, stage: &Stage, nesting: &[usize]) -> Vec<Walk> {
     let is_end = stage.loads || stage.stores;
     let mut orders = vec![stage.order.clone()];
     let remote = tile.spans_cluster(stage);
-    let reads_filter = pass.filter.is_some() && stage.operation == Operation::Convolve;
+    let reads_filter = stage.operation.reads_filter();
     if !is_end && !remote && !reads_filter {
         for &id in nesting.iter().filter(|&&id| stage.order[1..].contains(&id)) {
             let mut order = stage.order.clone();

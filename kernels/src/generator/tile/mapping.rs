@@ -42,7 +42,8 @@ impl Tile {
         let width = self.threads * if self.spans_cluster(stage) { self.cluster } else { 1 };
         let mut mapping =
             ThreadMapping { count, width, together: 1, padded_line: None, regular: false };
-        if stage.digit.is_none() && stage.order.last() == Some(&LINES) {
+        let is_transfer = stage.loads || stage.stores;
+        if stage.digit.is_none() && is_transfer && stage.order.last() == Some(&LINES) {
             self.regularize(&mut mapping);
         }
         mapping.together = match self.exchange {

@@ -204,10 +204,11 @@ impl Tile {
     }
 
     pub fn describe_stage(&self, stage: &Stage) -> String {
-        match (stage.digit, stage.operation) {
-            (None, _) => "move".into(),
-            (_, Operation::Convolve) => format!("radix {0}, product, radix {0}", self.radix(stage)),
-            _ => format!("radix {}", self.radix(stage)),
+        match (stage.digit, stage.operation.multiplies()) {
+            (None, false) => "move".into(),
+            (None, true) => "product".into(),
+            (Some(_), false) => format!("radix {}", self.radix(stage)),
+            (Some(_), true) => format!("radix {0}, product, radix {0}", self.radix(stage)),
         }
     }
 
@@ -215,15 +216,15 @@ impl Tile {
     /// product, `r` marks a real one, and `/n` one that a cluster shares out.
     pub fn describe_stages(&self) -> String {
         let describe = |stage: &Stage| {
-            let Some(digit) = self.digit(stage) else { return "move".into() };
-            let mut text = digit.radix.to_string();
-            if digit.role == Role::Halved {
+            let digit = self.digit(stage);
+            let mut text = digit.map_or("move".into(), |digit| digit.radix.to_string());
+            if digit.is_some_and(|digit| digit.role == Role::Halved) {
                 text.push('r');
             }
             if self.spans_cluster(stage) {
                 text += &format!("/{}", self.cluster);
             }
-            if stage.operation == Operation::Convolve { format!("({text})") } else { text }
+            if stage.operation.multiplies() { format!("({text})") } else { text }
         };
         self.stages.iter().map(describe).collect::<Vec<_>>().join(" ")
     }

@@ -79,6 +79,12 @@ impl Residency {
         (share / REGISTER_STEP * REGISTER_STEP).min(MOST_REGISTERS)
     }
 
+    /// The turns that a unit's schedulers have no warp for, over those that they have one for.
+    pub fn idle_scheduler_share(&self) -> f64 {
+        let warps = self.threads.div_ceil(WARP) * self.occupancy;
+        warps.next_multiple_of(SCHEDULERS) as f64 / warps as f64 - 1.0
+    }
+
     /// The occupancies worth trying for threads that need so many registers: the most that fit and,
     /// where a kernel can keep a unit from filling up, the most that leave the cache one more step.
     pub fn occupancies(

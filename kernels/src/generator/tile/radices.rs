@@ -8,7 +8,7 @@ use crossfft_core::math::{divisors, is_smooth, prime_factors};
 
 use crate::Limits;
 use crate::generator::butterfly::operations;
-use crate::generator::pass::{Flow, Pass};
+use crate::generator::pass::Pass;
 
 /// The largest prime whose butterfly, which takes `p²` operations, beats Rader's algorithm.
 const LARGEST_PRIME: usize = 43;
@@ -99,7 +99,7 @@ fn axis_options(pass: &Pass, n: usize, limits: &Limits) -> Vec<AxisRadices> {
         return lists(n, limit, breadth).into_iter().map(plain).collect();
     }
     let prime = prime_factors(n).pop().unwrap_or(n);
-    if pass.flow == Flow::Convolve || !has_butterflies(n / prime) || !has_butterflies(prime - 1) {
+    if !has_butterflies(n / prime) || !has_butterflies(prime - 1) {
         return Vec::new();
     }
     let heads = if n == prime { vec![Vec::new()] } else { lists(n / prime, limit, 1) };

@@ -9,8 +9,21 @@ pub(in crate::generator) enum Operation {
     DecimateInFrequency,
     /// Back again.
     DecimateInTime,
-    /// Both, with a product between them.
+    /// Both, with a product with the pass's filter between them.
     Convolve,
+    /// Both, with the product of Rader's correlation between them, for a transform of either direction.
+    Correlate { inverse: bool },
+}
+
+impl Operation {
+    pub fn reads_filter(self) -> bool {
+        self == Self::Convolve
+    }
+
+    /// Whether it runs there and back around a product.
+    pub fn multiplies(self) -> bool {
+        matches!(self, Self::Convolve | Self::Correlate { .. })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -38,7 +51,7 @@ pub(super) fn stages(tile: &Tile, pass: &Pass, factoring: &Factoring) -> Vec<Sta
         let (layout, side) = match &pass.filter {
             _ if loads => (&pass.load.layout, pass.flow.load_side()),
             _ if stores => (&pass.store.layout, pass.flow.store_side()),
-            Some(filter) if operation == Operation::Convolve => (filter, Side::Frequency),
+            Some(filter) if operation.reads_filter() => (filter, Side::Frequency),
             _ => (&pass.time_transfer().layout, Side::Time),
         };
         // A prime and the digits of its correlation are two views of the same elements.
@@ -52,10 +65,18 @@ pub(super) fn stages(tile: &Tile, pass: &Pass, factoring: &Factoring) -> Vec<Sta
 }
 
 fn actions(tile: &Tile, flow: Flow, factoring: &Factoring) -> Vec<Action> {
-    let operation = match flow {
-        Flow::Backward => Operation::DecimateInTime,
-        Flow::Forward | Flow::Convolve => Operation::DecimateInFrequency,
-    };
+    let [forward, backward] = [false, true].map(|inverse| one_way(tile, factoring, inverse));
+    match flow {
+        Flow::Forward => forward,
+        Flow::Backward => backward,
+        Flow::Convolve => there_and_back(forward, &backward, Operation::Convolve),
+    }
+}
+
+/// The stages from the time side to the frequency side, or the other way if `inverse`.
+fn one_way(tile: &Tile, factoring: &Factoring, inverse: bool) -> Vec<Action> {
+    let operation =
+        if inverse { Operation::DecimateInTime } else { Operation::DecimateInFrequency };
     let last = factoring.digits.len();
     let is_prime = |id: usize| tile.digits[id].role == Role::Prime;
     let of_digit = |id: usize| {
@@ -63,7 +84,10 @@ fn actions(tile: &Tile, flow: Flow, factoring: &Factoring) -> Vec<Action> {
             return vec![(Some(id), operation)];
         }
         let correlation = last + 1..tile.digits.len();
-        there_and_back(correlation.map(|id| (Some(id), Operation::DecimateInFrequency)).collect())
+        let there = correlation.clone().map(|id| (Some(id), Operation::DecimateInFrequency));
+        let back: Vec<_> =
+            correlation.rev().map(|id| (Some(id), Operation::DecimateInTime)).collect();
+        there_and_back(there.collect(), &back, Operation::Correlate { inverse })
     };
     // Rader's stages keep their own order when the whole runs backward.
     let mut runs: Vec<_> = (1..=last).map(of_digit).collect();
@@ -73,17 +97,14 @@ fn actions(tile: &Tile, flow: Flow, factoring: &Factoring) -> Vec<Action> {
     if factoring.moves_frequency_side || is_prime(last) {
         runs.push(vec![(None, operation)]);
     }
-    match flow {
-        Flow::Forward => runs.concat(),
-        Flow::Backward => runs.into_iter().rev().flatten().collect(),
-        Flow::Convolve => there_and_back(runs.concat()),
+    if inverse {
+        runs.reverse();
     }
+    runs.concat()
 }
 
-/// A convolution: `there`, whose last stage also multiplies and turns round, then the way back.
-fn there_and_back(mut there: Vec<Action>) -> Vec<Action> {
-    let back = there.iter().rev().skip(1).map(|action| (action.0, Operation::DecimateInTime));
-    let back: Vec<_> = back.collect();
-    there.last_mut().into_iter().for_each(|last| last.1 = Operation::Convolve);
-    [there, back].concat()
+/// `there` and `back`, whose last and first stages become one, which does `turn`.
+fn there_and_back(mut there: Vec<Action>, back: &[Action], turn: Operation) -> Vec<Action> {
+    there.last_mut().into_iter().for_each(|last| last.1 = turn);
+    [&there, &back[1..]].concat()
 }
