@@ -296,6 +296,8 @@ impl Driver for Interpreter {
     type Kernel = Arc<Program>;
     type VendorPlan = Infallible;
 
+    const CACHES_CHOICES: bool = false;
+
     fn limits(&self) -> &Limits {
         &self.device.limits
     }

@@ -109,6 +109,8 @@ pub struct Recipe {
     pub counter_bytes: usize,
     /// The time that they are expected to take, over that of copying the first pass's data.
     pub copies: f64,
+    /// The name of its [candidate](crate::candidate).
+    pub label: String,
     /// The passes, one to a line, for people to read.
     pub explanation: String,
 }

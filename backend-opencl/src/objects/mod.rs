@@ -63,7 +63,9 @@ pub(crate) use platform::predates_1_2;
 pub use program::{BuildInfo, Program};
 pub use queue::Queue;
 use release::Reference;
-pub(crate) use release::{after_user_events, user_event_is_pending};
+pub(crate) use release::after_user_events;
+#[cfg(feature = "vkfft")]
+pub(crate) use release::user_event_is_pending;
 pub use sampler::Sampler;
 pub use scalar::{Half, Scalar};
 

@@ -153,7 +153,7 @@ fn a_padded_inverse_real_transform_that_skips_mirror_images() {
     for problem in ["irfft:f32::8/1/1@i0+4,4/4/8", "irfft:f32:3/972/1296:648/3/2@i0+324,2/1/1"] {
         let with_those_radices = |device: Interpreter| {
             let choice =
-                move |p: &_, limits: &_| Ok(candidate(p, limits, label(p))?.expect(label(p)));
+                move |p: &_, limits: &_| Ok(candidate(p, limits, label(p))?.expect("it has them"));
             outcome(&device.choosing(choice), problem)
         };
         assert_eq!(with_those_radices(sound("h100-cuda")), Outcome::Passed);

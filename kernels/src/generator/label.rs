@@ -16,7 +16,7 @@ const SEQUENTIAL: &str = "&";
 const PIPELINED: &str = "~";
 const ON_CHIP: &str = "=";
 
-fn label(candidate: &Candidate) -> String {
+pub(super) fn label(candidate: &Candidate) -> String {
     let launches = candidate.launches.iter().map(|launch| {
         let tiles: Vec<_> = launch.passes.iter().map(|tiled| tiled.tile.to_string()).collect();
         tiles.join(match launch.fusion {

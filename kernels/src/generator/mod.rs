@@ -114,6 +114,7 @@ fn measured(planner: &Planner) -> Result<Vec<(String, Candidate)>> {
 fn build(planner: &Planner, candidate: Candidate, alignment: Alignment) -> Result<Recipe> {
     let copy_cycles = planner.model.copy_cycles(&candidate.launches[0].passes[0].pass);
     let copies = planner.pass_cycles(&candidate) / copy_cycles;
+    let label = label::label(&candidate);
     let recipe = assemble::recipe(planner.problem, candidate, alignment, planner.model.limits)?;
-    Ok(Recipe { copies, ..recipe })
+    Ok(Recipe { copies, label, ..recipe })
 }

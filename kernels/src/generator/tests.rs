@@ -97,3 +97,56 @@ fn sizes_that_no_device_holds_are_refused() {
         assert!(matches!(refusal, Err(Error::Unsupported(_))), "{problem}");
     }
 }
+
+#[test]
+fn a_small_problem_of_two_passes_is_one_launch_where_groups_can_wait() {
+    let image: Problem = "fft:f32::256/256/256,256/1/1".parse().unwrap();
+    let fused = recipe(&image, &Limits::h100(Dialect::Cuda)).unwrap();
+    assert!(fused.launches.len() == 1 && fused.counter_bytes > 0, "{}", fused.explanation);
+    for (_, apart) in candidates(&image, &Limits::h100(Dialect::OpenCl)).unwrap() {
+        assert_eq!(apart.counter_bytes, 0, "{}", apart.explanation);
+    }
+}
+
+#[test]
+fn a_batch_is_pipelined_only_if_the_l2_cache_holds_its_items() {
+    let images: Problem = "fft:f32:64/1048576/1048576:1024/1024/1024,1024/1/1".parse().unwrap();
+    let is_pipelined = |l2_bytes| {
+        let limits = Limits { l2_bytes, ..Limits::h100(Dialect::Cuda) };
+        recipe(&images, &limits).unwrap().explanation.contains("item by item")
+    };
+    assert_eq!([50 << 20, 4 << 20].map(is_pipelined), [true, false]);
+}
+
+#[test]
+fn these_take_one_trip_through_memory() {
+    let explain = |problem: &str, dialect| {
+        let recipe = recipe(&problem.parse().unwrap(), &Limits::h100(dialect)).unwrap();
+        assert_eq!((recipe.launches.len(), recipe.counter_bytes), (1, 0), "{problem}");
+        recipe.explanation
+    };
+    let blocks = "dct2:f32:1000000/64/64:8/8/8,8/1/1";
+    assert!(explain(blocks, Dialect::OpenCl).contains("in the same group"));
+    assert!(explain(&rows("fft:f32", 8192, 8192), Dialect::OpenCl).contains("in 2 parts"));
+    let prime = "conv:f32:65536/1009/1009:1009/1/1/1";
+    assert!(explain(prime, Dialect::Cuda).starts_with("convolution by Rader"));
+}
+
+#[test]
+fn a_label_that_the_problem_or_the_device_does_not_allow_selects_nothing() {
+    let line: Problem = "fft:f32::4096/1/1".parse().unwrap();
+    let select = |label, dialect| candidate(&line, &Limits::h100(dialect), label).unwrap();
+    let fused = "64x64:8_8_by_4_lines_on_32_threads_x16&8_8_by_4_lines_on_32_threads_x16";
+    assert!(select(fused, Dialect::Cuda).is_some() && select(fused, Dialect::OpenCl).is_none());
+    for label in [
+        "4096:16_16_16_by_1_lines_on_2048_threads_x1",
+        "4096:16_16_16_by_0_lines_on_256_threads_x1",
+        "4096:16_16_16_by_2_lines_on_256_threads_x1",
+        "4096:16_16_8_by_1_lines_on_256_threads_x1",
+        "2048:16_16_8_by_1_lines_on_256_threads_x1",
+        "64x64:8_8_by_4_lines_on_32_threads_x16",
+        "64x64:8_8_by_4_lines_on_32_threads_x16&8_8_by_4_lines_on_64_threads_x16",
+    ] {
+        assert!(select(label, Dialect::Cuda).is_none(), "{label}");
+    }
+}

@@ -39,7 +39,7 @@ fn vendor_is_faster(problem: &Problem, limits: &Limits, ours: &Recipe, theirs: &
 /// The choice that needs no measurement.
 pub(super) fn estimate<D: Driver>(driver: &D, problem: &Problem, engine: Engine) -> Result<Choice> {
     let limits = driver.limits();
-    let generated = || driver.compiler().and_then(|()| recipes::recipe(problem, limits));
+    let generated = || driver.compiler().and_then(|()| recipes::recipe::<D>(problem, limits));
     match engine {
         Engine::Generated => generated().map(Choice::Generated),
         Engine::Vendor => lowering(driver, problem).map(Choice::Vendor),

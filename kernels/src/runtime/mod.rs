@@ -4,13 +4,14 @@
 //! kernels and tables, and resolving operands to kernel arguments then happen here, once for all.
 
 mod arrays;
+mod bound;
 mod choice;
 mod counters;
 mod formula;
 mod loaded;
 mod measure;
 mod plan;
-mod program;
+mod planning;
 mod recipes;
 
 use crossfft_core::backend::RawView;
@@ -48,6 +49,9 @@ pub trait Driver: FftBackend {
     type Kernel: Send + Sync + 'static;
     /// The vendor library's plan for one [`Call`] on one queue.
     type VendorPlan: Send + Sync + 'static;
+
+    /// Whether the cost model's choices are kept in the disk cache, beside the kernels.
+    const CACHES_CHOICES: bool = true;
 
     /// The limits that kernels must obey.
     fn limits(&self) -> &Limits;

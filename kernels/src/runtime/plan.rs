@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use crossfft_core::backend::{Operands, PlanInfo, PlanOptions, RawView};
-use crossfft_core::problem::{Domain, Kind, Problem};
-use crossfft_core::{Effort, Engine, Error, Precision, Result};
+use crossfft_core::backend::{Operands, PlanInfo, RawView};
+use crossfft_core::problem::{Domain, Problem};
+use crossfft_core::{Engine, Error, Result};
 
-use super::choice::{self, Choice};
-use super::program::Bound;
-use super::{Driver, measure, recipes};
+use super::Driver;
+use super::bound::Bound;
+use super::choice::Choice;
 use crate::{Limits, Recipe, unaligned_recipe, vendor};
 
 /// Everything needed to run one problem on one queue of a [`Driver`].
@@ -24,50 +24,21 @@ pub struct GpuPlan<D: Driver> {
 }
 
 impl<D: Driver> GpuPlan<D> {
-    /// Implements [`FftBackend::plan`](crossfft_core::FftBackend::plan).
-    pub fn new(driver: &D, problem: &Problem, options: &PlanOptions) -> Result<Self> {
-        if problem.precision() == Precision::Double && !driver.limits().has_f64 {
-            return Err(Error::Unsupported(format!("{} has no f64", driver.info().id)));
-        }
-        if let Kind::Pointwise(_) = problem.kind() {
-            let info = PlanInfo::new(Engine::Generated, format!("one pointwise kernel: {problem}"));
-            return Ok(Self::assemble(Bound::pointwise(driver, problem)?, problem, info, [1; 3]));
-        }
-        let engine = options.engine;
-        let winner = match measure::recall(driver, problem, engine) {
-            // It may have won on a larger partition of the same model, or with other libraries.
-            Some((label, choice)) => {
-                Self::build(driver, problem, choice).ok().map(|plan| (label, plan))
-            }
-            None if options.effort == Effort::Measure => measure::measure(driver, problem, engine)?,
-            None => None,
-        };
-        let Some((label, mut plan)) = winner else {
-            return Self::estimated(driver, problem, engine);
-        };
-        plan.info.explanation += &format!("\nmeasured to be fastest: {label}");
-        Ok(plan)
+    /// The plan of a pointwise problem.
+    pub(super) fn pointwise(driver: &D, problem: &Problem) -> Result<Self> {
+        let info = PlanInfo::new(Engine::Generated, format!("one pointwise kernel: {problem}"));
+        Ok(Self::assemble(Bound::pointwise(driver, problem)?, problem, info, [1; 3]))
+    }
+
+    /// Adds a line to its explanation.
+    pub(super) fn explained(mut self, line: &str) -> Self {
+        self.info.explanation += &format!("\n{line}");
+        self
     }
 
     /// A plan that runs one of the problem's [candidates](crate::candidates).
     pub fn with_recipe(driver: &D, problem: &Problem, recipe: Recipe) -> Result<Self> {
         Self::build(driver, problem, Choice::Generated(recipe.into()))
-    }
-
-    fn estimated(driver: &D, problem: &Problem, engine: Engine) -> Result<Self> {
-        let build = |choice| Self::build(driver, problem, choice);
-        match choice::estimate(driver, problem, engine)? {
-            ours @ Choice::Generated(_) => {
-                or_without_clusters(build(ours), driver.limits(), |limits| {
-                    build(Choice::Generated(recipes::recipe(problem, limits)?))
-                })
-            }
-            // A library that loads may yet not run on this device, or not take this size.
-            theirs if engine == Engine::Auto => build(theirs).or_else(|error| {
-                Self::estimated(driver, problem, Engine::Generated).map_err(|_| error)
-            }),
-            theirs => build(theirs),
-        }
     }
 
     pub(super) fn build(driver: &D, problem: &Problem, choice: Choice) -> Result<Self> {
@@ -169,7 +140,7 @@ impl<D: Driver> GpuPlan<D> {
 
 /// Only a loaded kernel shows whether its clusters fit: a partition of a GPU has fewer units in
 /// each bank than the whole. `again` repeats the `first` attempt, within other limits.
-fn or_without_clusters<T>(
+pub(super) fn or_without_clusters<T>(
     first: Result<T>,
     limits: &Limits,
     again: impl FnOnce(&Limits) -> Result<T>,

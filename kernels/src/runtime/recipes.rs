@@ -1,7 +1,8 @@
-//! The recipes of the problems that were planned last, on the host.
+//! The recipes of the problems that were planned last, and the cost model's earlier choices.
 //!
-//! The search for a recipe takes milliseconds, which is far longer than the rest of planning once
-//! the kernels are loaded. A recipe is a pure function of its key, so none goes stale.
+//! The search for a recipe of several passes takes tens of milliseconds, which is far longer than
+//! the rest of planning once the kernels are compiled. So its label is kept in the disk cache. A
+//! recipe is a pure function of its key, so none goes stale.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,7 +10,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crossfft_core::Result;
 use crossfft_core::problem::Problem;
 
-use crate::{Launch, Limits, Recipe};
+use super::Driver;
+use crate::fit::FITTED;
+use crate::{Launch, Limits, Recipe, cache};
 
 const CAPACITY: usize = 32;
 /// A recipe with more source and tables than this is not kept.
@@ -19,13 +22,33 @@ const LARGEST_BYTES: usize = 256 << 10;
 struct Recent(Mutex<VecDeque<(Problem, Limits, Arc<Recipe>)>>);
 
 /// [`recipe`](crate::recipe), from memory if it was asked for lately.
-pub(super) fn recipe(problem: &Problem, limits: &Limits) -> Result<Arc<Recipe>> {
+pub(super) fn recipe<D: Driver>(problem: &Problem, limits: &Limits) -> Result<Arc<Recipe>> {
     static RECENT: Recent = Recent(Mutex::new(VecDeque::new()));
-    RECENT.get(problem, limits)
+    RECENT.get(problem, limits, if D::CACHES_CHOICES { through_disk } else { crate::recipe })
+}
+
+fn through_disk(problem: &Problem, limits: &Limits) -> Result<Recipe> {
+    let inputs = format!("{problem} {limits:?} {FITTED:?}");
+    let key = ["choice", env!("CARGO_PKG_VERSION"), &inputs];
+    if let Some(label) = cache::load(&key)
+        && let Some(recipe) = crate::candidate(problem, limits, &String::from_utf8_lossy(&label))?
+    {
+        return Ok(recipe);
+    }
+    let recipe = crate::recipe(problem, limits)?;
+    if recipe.kernels.iter().any(|kernel| kernel.cluster > 1) || recipe.explanation.contains('\n') {
+        cache::store(&key, recipe.label.as_bytes());
+    }
+    Ok(recipe)
 }
 
 impl Recent {
-    fn get(&self, problem: &Problem, limits: &Limits) -> Result<Arc<Recipe>> {
+    fn get(
+        &self,
+        problem: &Problem,
+        limits: &Limits,
+        make: fn(&Problem, &Limits) -> Result<Recipe>,
+    ) -> Result<Arc<Recipe>> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = {
             let mut all = lock();
@@ -34,7 +57,7 @@ impl Recent {
         };
         let recipe = match known {
             Some(entry) => entry.2,
-            None => Arc::new(crate::recipe(problem, limits)?),
+            None => Arc::new(make(problem, limits)?),
         };
         if bytes(&recipe) <= LARGEST_BYTES {
             let mut all = lock();
@@ -60,7 +83,9 @@ mod tests {
     fn only_recent_small_recipes_are_kept_and_each_for_its_limits() {
         let recent = Recent(Mutex::default());
         let get = |text: &str, dialect| {
-            Arc::downgrade(&recent.get(&text.parse().unwrap(), &Limits::h100(dialect)).unwrap())
+            Arc::downgrade(
+                &recent.get(&text.parse().unwrap(), &Limits::h100(dialect), crate::recipe).unwrap(),
+            )
         };
         let first = get("fft:f32::8/1/1", Dialect::Cuda);
         assert!(first.ptr_eq(&get("fft:f32::8/1/1", Dialect::Cuda)));

@@ -82,3 +82,21 @@ impl Tile {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn in_place_a_thread_reads_several_butterflies_only_if_every_thread_has_as_many() {
+        let mapping = |count| ThreadMapping {
+            count,
+            width: 32,
+            together: 1,
+            padded_line: None,
+            regular: false,
+        };
+        assert!(mapping(128).reads_only_its_own(2) && mapping(100).reads_only_its_own(1));
+        assert!(!mapping(96).reads_only_its_own(2) && !mapping(127).reads_only_its_own(2));
+    }
+}

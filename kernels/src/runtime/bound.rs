@@ -1,6 +1,6 @@
 //! The loaded form of a plan: a list of steps whose kernels and tables are on the device.
 //!
-//! A program is shared by every clone of a plan. Only its counters and the vendor's plans belong to
+//! That is shared by every clone of a plan. Only its counters and the vendor's plans belong to
 //! one queue.
 
 use std::sync::Arc;
@@ -19,7 +19,7 @@ enum Step {
     Call { index: usize, from: Place, to: Place },
 }
 
-struct Program<D: Driver> {
+struct Loaded<D: Driver> {
     kernels: Vec<Arc<D::Kernel>>,
     tables: Vec<D::Memory>,
     table_bytes: usize,
@@ -32,11 +32,11 @@ struct Program<D: Driver> {
     alpha: Option<Precision>,
 }
 
-/// A program, ready to run on one queue.
+/// A loaded plan, ready to run on one queue.
 pub(super) struct Bound<D: Driver> {
     vendor: Vec<D::VendorPlan>,
     counters: Counters<D>,
-    program: Arc<Program<D>>,
+    loaded: Arc<Loaded<D>>,
     pub(super) workspace_bytes: usize,
 }
 
@@ -91,7 +91,7 @@ impl<D: Driver> Bound<D> {
                 )));
             }
         }
-        let program = Program {
+        let loaded = Loaded {
             kernels: driver.loaded_kernels().get_all(&recipe.kernels, &|k| driver.compile(k))?,
             tables: recipe.tables.iter().map(|table| driver.table(table)).collect::<Result<_>>()?,
             table_bytes: recipe.tables.iter().map(Vec::len).sum(),
@@ -101,24 +101,24 @@ impl<D: Driver> Bound<D> {
             counter_bytes: recipe.counter_bytes,
             alpha,
         };
-        Self::bind(driver, Arc::new(program))
+        Self::bind(driver, Arc::new(loaded))
     }
 
-    fn bind(driver: &D, program: Arc<Program<D>>) -> Result<Self> {
+    fn bind(driver: &D, loaded: Arc<Loaded<D>>) -> Result<Self> {
         let (mut vendor, mut most) = (Vec::new(), 0);
-        for call in &program.calls {
+        for call in &loaded.calls {
             let (plan, bytes) = driver.plan_vendor(call)?;
             vendor.push(plan);
             most = most.max(bytes);
         }
-        let counters = Counters::new(driver, program.counter_bytes)?;
-        let workspace_bytes = program.scratch_bytes.saturating_add(most);
-        Ok(Self { vendor, counters, program, workspace_bytes })
+        let counters = Counters::new(driver, loaded.counter_bytes)?;
+        let workspace_bytes = loaded.scratch_bytes.saturating_add(most);
+        Ok(Self { vendor, counters, loaded, workspace_bytes })
     }
 
-    /// The same program on `driver`'s queue.
+    /// The same plan on `driver`'s queue.
     pub(super) fn clone_for(&self, driver: &D) -> Result<Self> {
-        Self::bind(driver, Arc::clone(&self.program))
+        Self::bind(driver, Arc::clone(&self.loaded))
     }
 
     /// Releases every vendor's plan, and returns the first error.
@@ -128,21 +128,21 @@ impl<D: Driver> Bound<D> {
 
     /// About how much memory the plan holds.
     pub(super) fn table_bytes(&self) -> usize {
-        self.program.table_bytes + self.program.calls.iter().map(Call::table_bytes).sum::<usize>()
+        self.loaded.table_bytes + self.loaded.calls.iter().map(Call::table_bytes).sum::<usize>()
     }
 
     /// Queues every step. It allocates only the counters of a recorded call.
     ///
     /// # Safety
     /// As for [`FftBackend::execute`](crossfft_core::FftBackend::execute); in addition, what the
-    /// program gives to the vendor's library is aligned to a complex element.
+    /// plan gives to the vendor's library is aligned to a complex element.
     #[inline]
     pub(super) unsafe fn run(
         &mut self,
         driver: &D,
         operands: &Operands<'_, D::Memory>,
     ) -> Result<()> {
-        let program = &*self.program;
+        let loaded = &*self.loaded;
         let counters = self.counters.for_call(driver)?;
         let find = |slot, offset| {
             let view = match slot {
@@ -153,7 +153,7 @@ impl<D: Driver> Bound<D> {
                 Slot::Factor => operands.factor,
                 Slot::Workspace => operands.workspace,
                 Slot::Counters => counters,
-                Slot::Table(index) => Some(RawView::new(&program.tables[index], 0)),
+                Slot::Table(index) => Some(RawView::new(&loaded.tables[index], 0)),
             };
             // An operand is absent only if it is never used, such as a workspace of no bytes.
             view.unwrap_or(operands.output).moved(offset)
@@ -164,18 +164,18 @@ impl<D: Driver> Bound<D> {
             Arg::Float(value) => Value::Float(value),
             Arg::Double(value) => Value::Double(value),
         };
-        let alpha = (program.alpha)
+        let alpha = (loaded.alpha)
             .map(|precision| [operands.alpha.re, operands.alpha.im].map(|x| real(precision, x)));
-        for step in &program.steps {
+        for step in &loaded.steps {
             match step {
                 Step::Launch(launch) => {
                     let args = launch.args.iter().chain(alpha.iter().flatten()).copied().map(value);
                     // SAFETY: the arguments were made with the kernel, for the caller's problem.
-                    unsafe { driver.launch(&program.kernels[launch.kernel], launch.groups, args) }?;
+                    unsafe { driver.launch(&loaded.kernels[launch.kernel], launch.groups, args) }?;
                 }
                 Step::Call { index, from, to } => {
                     let [from, to] = [from, to].map(|place| find(place.slot, place.offset));
-                    let work = operands.workspace.map(|w| w.moved(program.scratch_bytes as isize));
+                    let work = operands.workspace.map(|w| w.moved(loaded.scratch_bytes as isize));
                     // SAFETY: the lowering keeps each call within the operands and the scratch,
                     // and `workspace_bytes` leaves room after the scratch for the largest plan.
                     unsafe { driver.run_vendor(&mut self.vendor[*index], from, to, work) }?;
