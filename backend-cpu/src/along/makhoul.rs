@@ -1,4 +1,4 @@
-//! Packed cosine and sine transforms of type II or III and even length, by Makhoul's reordering
+//! Packed cosine and sine transforms of type II or III, by Makhoul's reordering
 //! round a real transform. [`crate::across::trig`] has the identities.
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};

@@ -104,7 +104,10 @@ impl Fenced {
             let all = libc::mmap(ptr::null_mut(), room + 2 * FENCE, libc::PROT_NONE, flags, -1, 0);
             assert_ne!(all, libc::MAP_FAILED);
             let start = all.byte_add(FENCE);
-            assert_eq!(libc::mprotect(start, room, libc::PROT_READ | libc::PROT_WRITE), 0);
+            // QEMU refuses an empty range.
+            assert!(
+                room == 0 || libc::mprotect(start, room, libc::PROT_READ | libc::PROT_WRITE) == 0
+            );
             Self { start: start.cast(), len }
         }
     }

@@ -73,6 +73,9 @@ const PATHS: &[(&str, Needs, &[&str])] = &[
     ("Makhoul(even-real(along SET", Needs::Nothing, &[
         "dct2:P:[630]:inplace:ortho", "dct3:P:[630]:inplace:ortho", "dst2:P:3x[128]:scaled", "dst3:P:3x[128]:ortho",
     ]),
+    ("Makhoul(odd-real", Needs::Nothing, &[
+        "dct2:P:[75]:inplace:ortho", "dct3:P:[441]:inplace:ortho", "dst2:P:3x[17]:scaled", "dst3:P:3x[75]:ortho",
+    ]),
     // Through scratch memory, and through the output.
     ("four-step", Needs::Nothing, &["ifft:P:[66150]:scaled", "fft:P:[66150]:inplace", "fft:P:2x[1048]"]),
     ("strided four-step", Needs::Nothing, &["fft:P::2310/2/3", "fft:P::16384/1/1:splitin:splitout"]),

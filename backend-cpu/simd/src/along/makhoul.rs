@@ -1,4 +1,4 @@
-//! What turns a real transform of even length `n` into a cosine or sine transform of type II or III:
+//! What turns a real transform of length `n` into a cosine or sine transform of type II or III:
 //! a reordering of the samples, and a product that turns bin `k` into coefficients `k` and `n - k`.
 //!
 //! Both pair element `k` of a complex line with numbers `k` and `-k` of a real one.
@@ -80,6 +80,16 @@ pub(crate) unsafe fn samples<V: Vector, const INVERSE: bool>(
             let (samples, reordered) = if INVERSE { (to, from) } else { (from, to) };
             let im = reordered.wrapping_add((n - 1) * V::WIDTH);
             let folding = Folding { complex: samples, len: n / 2, re: reordered, im, sign };
+            if n % 2 == 1 {
+                // The last sample is in no pair, and lies where the two halves meet.
+                let places = [
+                    samples.wrapping_add((n - 1) * V::WIDTH),
+                    reordered.wrapping_add(n / 2 * V::WIDTH),
+                ];
+                let [from, to] = if INVERSE { [places[1], places[0]] } else { places };
+                // SAFETY: both lines have `n` real numbers.
+                unsafe { write::<V::Real>(to, read(from)) };
+            }
             // SAFETY: both lines have `n` real numbers.
             unsafe {
                 if INVERSE { folding.run::<V, false>(None) } else { folding.run::<V, true>(None) }

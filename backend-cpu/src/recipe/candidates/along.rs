@@ -43,9 +43,7 @@ pub(super) fn of_line(target: &Target, transform: &Transform, breadth: Breadth) 
             let wrapper = if len.is_multiple_of(2) { Along::EvenReal } else { Along::OddReal };
             wrap(Transform::complex(transform.complex_len(), inverse), wrapper)
         }
-        Kind::Dct(TrigType::II | TrigType::III) | Kind::Dst(TrigType::II | TrigType::III)
-            if len.is_multiple_of(2) =>
-        {
+        Kind::Dct(TrigType::II | TrigType::III) | Kind::Dst(TrigType::II | TrigType::III) => {
             let mut candidates = wrap(real_transform(len, inverse), Along::Makhoul);
             candidates.retain(|along| len / 2 >= target.unit(along.set()).kernels.lanes);
             candidates
