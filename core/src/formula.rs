@@ -215,7 +215,8 @@ pub enum Function {
     Cosh,
 }
 
-/// The operation of `f64` that has this name. A comparison gives one or zero.
+/// The operation of `f64` that has this name. A comparison gives one or zero, and a minimum or a
+/// maximum is NaN if either operand is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Operation {
@@ -227,6 +228,8 @@ pub enum Operation {
     Atan2,
     Powf,
     CopySign,
+    Minimum,
+    Maximum,
     Less,
     Equal,
 }

@@ -51,11 +51,41 @@ pub(super) fn map<T: Copy>(to: &mut [T], a: &[T], f: impl Fn(T) -> T) {
     }
 }
 
+/// An operand that is `None` is the destination's own values.
 #[inline(always)]
-fn zip<T: Copy>(to: &mut [T], a: &[T], b: &[T], f: impl Fn(T, T) -> T) {
-    for ((to, &a), &b) in to.iter_mut().zip(a).zip(b) {
-        *to = f(a, b);
+pub(super) fn zip<T: Copy>(to: &mut [T], operands: [Option<&[T]>; 2], f: impl Fn(T, T) -> T) {
+    match operands {
+        [Some(a), Some(b)] => {
+            for ((to, &a), &b) in to.iter_mut().zip(a).zip(b) {
+                *to = f(a, b);
+            }
+        }
+        [None, Some(b)] => {
+            for (to, &b) in to.iter_mut().zip(b) {
+                *to = f(*to, b);
+            }
+        }
+        [Some(a), None] => {
+            for (to, &a) in to.iter_mut().zip(a) {
+                *to = f(a, *to);
+            }
+        }
+        [None, None] => {
+            for to in to {
+                *to = f(*to, *to);
+            }
+        }
     }
+}
+
+#[inline(always)]
+pub(super) fn minimum<T: Real>(a: T, b: T) -> T {
+    if (a < b) | a.is_nan() { a } else { b }
+}
+
+#[inline(always)]
+pub(super) fn maximum<T: Real>(a: T, b: T) -> T {
+    if (a > b) | a.is_nan() { a } else { b }
 }
 
 pub(super) fn unary<T: Real>(set: InstructionSet, function: Function, to: &mut [T], a: &[T]) {
@@ -79,22 +109,23 @@ pub(super) fn binary<T: Real>(
     set: InstructionSet,
     operation: Operation,
     to: &mut [T],
-    a: &[T],
-    b: &[T],
+    operands: [Option<&[T]>; 2],
 ) {
     let truth = |holds| if holds { T::one() } else { T::zero() };
     vectorised!(set, {
         match operation {
-            Operation::Add => zip(to, a, b, T::add),
-            Operation::Sub => zip(to, a, b, T::sub),
-            Operation::Mul => zip(to, a, b, T::mul),
-            Operation::Div => zip(to, a, b, T::div),
-            Operation::Hypot => zip(to, a, b, elementary::hypot),
-            Operation::Atan2 => zip(to, a, b, T::atan2),
-            Operation::Powf => zip(to, a, b, T::powf),
-            Operation::CopySign => zip(to, a, b, T::copysign),
-            Operation::Less => zip(to, a, b, |a, b| truth(a < b)),
-            Operation::Equal => zip(to, a, b, |a, b| truth(a == b)),
+            Operation::Add => zip(to, operands, T::add),
+            Operation::Sub => zip(to, operands, T::sub),
+            Operation::Mul => zip(to, operands, T::mul),
+            Operation::Div => zip(to, operands, T::div),
+            Operation::Hypot => zip(to, operands, elementary::hypot),
+            Operation::Atan2 => zip(to, operands, T::atan2),
+            Operation::Powf => zip(to, operands, T::powf),
+            Operation::CopySign => zip(to, operands, T::copysign),
+            Operation::Minimum => zip(to, operands, minimum),
+            Operation::Maximum => zip(to, operands, maximum),
+            Operation::Less => zip(to, operands, |a, b| truth(a < b)),
+            Operation::Equal => zip(to, operands, |a, b| truth(a == b)),
         }
     });
 }

@@ -4,7 +4,7 @@
 //! branch and an error below 2⁻³⁴, so its rounded result is within one unit of the last place. `f64`
 //! has nothing wider to lean on, and goes to the system's library.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
+use std::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
 
 use crossfft_core::{Precision, Real};
 
@@ -41,8 +41,7 @@ const fn inverse_factorials<const N: usize>(first: usize, step: usize) -> [f64; 
 }
 
 const EXP_SERIES: [f64; 10] = inverse_factorials(0, 1);
-const SIN_SERIES: [f64; 6] = inverse_factorials(1, 2);
-const COS_SERIES: [f64; 7] = inverse_factorials(0, 2);
+const SIN_SERIES: [f64; 8] = inverse_factorials(1, 2);
 const ATANH_SERIES: [f64; 7] =
     [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0];
 
@@ -79,15 +78,15 @@ fn series_ln(x: f64) -> f64 {
     if x > 0.0 { positive } else { other }
 }
 
-/// The sine of `x` and so many more quarter turns, for `|x|` up to `2^TURN_BITS`.
+/// The sine of `x` and so many more quarter turns, for `|x|` up to `2^TURN_BITS`, by
+/// `sin(k·π + r) = (-1)ᵏ·sin(r)`.
 #[inline(always)]
-fn series_sin(x: f64, quarter_turns: u64) -> f64 {
-    let rounded = x * FRAC_2_PI + ROUNDER;
-    let (k, quadrant) = (rounded - ROUNDER, rounded.to_bits().wrapping_add(quarter_turns));
-    let r = x - k * QUARTER_TURN[0] - k * QUARTER_TURN[1];
-    let (sine, cosine) = (r * horner(SIN_SERIES, -r * r), horner(COS_SERIES, -r * r));
-    let value = if quadrant & 1 == 0 { sine } else { cosine };
-    if quadrant & 2 == 0 { value } else { -value }
+fn series_sin(x: f64, quarter_turns: f64) -> f64 {
+    let rounded = x * FRAC_1_PI + 0.5 * quarter_turns + ROUNDER;
+    let quarters = 2.0 * (rounded - ROUNDER) - quarter_turns;
+    let r = x - quarters * QUARTER_TURN[0] - quarters * QUARTER_TURN[1];
+    let sign_bit = rounded.to_bits() << (u64::BITS - 1);
+    f64::from_bits((r * horner(SIN_SERIES, -r * r)).to_bits() ^ sign_bit)
 }
 
 /// Defines a function of a block from its series and the system's function.
@@ -109,8 +108,8 @@ macro_rules! function {
 function!(exp, x => series_exp(x));
 function!(ln, x => series_ln(x));
 function!(log10, x => series_ln(x) * LOG10_E);
-function!(sin, x => series_sin(x, 0), up to 1u32 << TURN_BITS);
-function!(cos, x => series_sin(x, 1), up to 1u32 << TURN_BITS);
+function!(sin, x => series_sin(x, 0.0), up to 1u32 << TURN_BITS);
+function!(cos, x => series_sin(x, 1.0), up to 1u32 << TURN_BITS);
 
 /// Computes anew the results of the rare arguments that are too large for a series.
 #[inline(always)]

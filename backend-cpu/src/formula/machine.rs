@@ -141,14 +141,41 @@ impl<'a, T: Real> Machine<'a, T> {
         [0, 1].map(|place| program.formula.results.get(place).map_or(&[][..], part))
     }
 
+    /// Computes and writes `len` elements of a map, from `output` on.
+    ///
+    /// # Safety
+    /// The elements exist, and no other thread is using them.
+    pub unsafe fn map(&mut self, output: usize, len: usize) {
+        let (call, run) = (self.call, Run::Outputs { output, term: 0 });
+        let Some((&last, others)) =
+            call.program.body.split_last().filter(|_| call.program.writes_output)
+        else {
+            // SAFETY: the caller's promise.
+            return unsafe { call.store(output, self.compute(run, len)) };
+        };
+        assert!(len <= self.register_len);
+        others.iter().for_each(|&place| self.step(place, run, len));
+        let elements = address(call.arrays[0]).cast::<T>().wrapping_add(output);
+        // SAFETY: the caller's promise, and the program has checked this step.
+        unsafe { self.step_into(elements, last, run, len) };
+    }
+
     fn step(&mut self, place: usize, run: Run, len: usize) {
-        let Call { program, set, scalars, .. } = *self.call;
-        let register =
-            self.first_register.wrapping_add(program.registers[place] * self.register_len);
+        let offset = self.call.program.registers[place] * self.register_len;
         // SAFETY: the register has room for a block, and none of the operands is in it.
+        unsafe { self.step_into(self.first_register.wrapping_add(offset), place, run, len) };
+    }
+
+    /// # Safety
+    /// `register` has room for `len` numbers. It is apart from the step's operands, but for those of
+    /// a binary step, which may be the very same numbers.
+    unsafe fn step_into(&mut self, register: *mut T, place: usize, run: Run, len: usize) {
+        let Call { program, set, scalars, .. } = *self.call;
+        // SAFETY: the caller's promise.
         let to = unsafe { slice::from_raw_parts_mut(register, len) };
         // SAFETY: an operand has been computed, and keeps its register until its last use.
         let value = |operand: usize| unsafe { slice::from_raw_parts(self.values[operand], len) };
+        let other = |operand: usize| (self.values[operand] != register).then(|| value(operand));
         match program.formula.steps[place] {
             Step::Constant(bits) => to.fill(T::from_f64(f64::from_bits(bits))),
             Step::Scalar(scalar) => to.fill(T::from_f64(scalars[scalar])),
@@ -161,7 +188,7 @@ impl<'a, T: Real> Machine<'a, T> {
             Step::Index(counter) => count(set, to, &program.formula.counters[counter], run),
             Step::Unary(function, [a]) => block::unary(set, function, to, value(a)),
             Step::Binary(operation, [a, b]) => {
-                block::binary(set, operation, to, value(a), value(b))
+                block::binary(set, operation, to, [other(a), other(b)])
             }
             Step::Select(operands) => block::select(set, to, operands.map(value)),
         }
@@ -182,7 +209,8 @@ impl<'a, T: Real> Machine<'a, T> {
             let last = (offset + (len - 1) * stride + 1) * parts - 1;
             // SAFETY: the terms exist, and those of the output are this thread's own block.
             let numbers = unsafe { self.call.numbers(array, offset * parts, last) };
-            if len == block && stride * parts == 1 && array >= formula.written {
+            let may_stay = array >= formula.written || self.call.program.writes_output;
+            if len == block && stride * parts == 1 && may_stay {
                 return Some(numbers);
             }
             block::gather(self.call.set, &mut to[start..][..len], numbers, part, stride * parts);

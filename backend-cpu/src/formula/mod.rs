@@ -19,15 +19,15 @@ use crossfft_core::backend::RawView;
 use crossfft_core::formula::{Formula, FormulaPlan};
 use crossfft_core::{Precision, Real};
 
-use self::machine::{Call, Machine, Run};
+use self::machine::{Call, Machine};
 use self::program::Program;
 use crate::recipe::parallelism;
 use crate::threads::Threads;
 use crate::{CpuMemory, InstructionSet};
 
-/// The size of one step's values. The dozen that an expression holds at once then fit in the
-/// first-level cache, with room for the arrays that stream through it.
-const BLOCK_BYTES: usize = 2048;
+/// The size of one step's values. The half dozen that an expression holds at once then fit in the
+/// first-level cache.
+const BLOCK_BYTES: usize = 4096;
 
 pub(crate) struct Plan {
     program: Program,
@@ -71,10 +71,8 @@ impl Plan {
         self.share(formula.outputs.div_ceil(block), &|blocks| {
             let mut machine = Machine::<T>::new(call, block);
             for output in blocks.map(|place| place * block) {
-                let len = block.min(formula.outputs - output);
-                let parts = machine.compute(Run::Outputs { output, term: 0 }, len);
                 // SAFETY: each block of outputs belongs to one unit of work.
-                unsafe { call.store(output, parts) };
+                unsafe { machine.map(output, block.min(formula.outputs - output)) };
             }
         });
     }

@@ -11,6 +11,9 @@ pub(super) struct Program {
     /// The register of each step, which is never that of one of its operands.
     pub registers: Vec<usize>,
     pub register_count: usize,
+    /// Whether the last step writes the output itself. The output's old values may then be used
+    /// where they lie, as nothing needs them after that step.
+    pub writes_output: bool,
 }
 
 impl Program {
@@ -41,6 +44,22 @@ impl Program {
                 }
             }
         }
-        Self { formula, prologue, body, registers, register_count }
+        let writes_output = !is_uniform[steps.len() - 1] && last_step_can_write(&formula);
+        Self { formula, prologue, body, registers, register_count, writes_output }
     }
+}
+
+/// Only a binary step can have its destination as an operand.
+fn last_step_can_write(formula: &Formula) -> bool {
+    let is_output =
+        |&operand: &usize| matches!(formula.steps[operand], Step::Load { array: 0, .. });
+    let is_real_map = formula.reduction.is_none() && formula.results.len() == 1;
+    is_real_map
+        && match formula.steps.last() {
+            Some(Step::Binary(..)) => true,
+            Some(step @ (Step::Unary(..) | Step::Select(_))) => {
+                !step.operands().iter().any(is_output)
+            }
+            _ => false,
+        }
 }

@@ -3,7 +3,7 @@
 use crossfft_core::Real;
 use crossfft_core::formula::{POSITION_BASE, Reduction};
 
-use super::block::vectorised;
+use super::block::{maximum, minimum, vectorised, zip};
 use crate::InstructionSet;
 
 /// For each lane: the parts of a sum; an extreme; or a greatest value and its position. What a
@@ -134,26 +134,16 @@ fn merge<T: Real>(
     own: Lanes<&mut [T], &mut [usize]>,
     other: Lanes<&[T], &[usize]>,
 ) {
-    #[inline(always)]
-    fn update<T: Copy>(own: &mut [T], other: &[T], f: impl Fn(T, T) -> T) {
-        for (a, &b) in own.iter_mut().zip(other) {
-            *a = f(*a, b);
-        }
-    }
     let ([first, second], [other_first, other_second]) = (own.parts, other.parts);
     let (positions, other_positions) = (own.positions, other.positions);
     vectorised!(set, {
         match reduction {
             Reduction::Sum | Reduction::RootOfSum => {
-                update(first, other_first, T::add);
-                update(second, other_second, T::add);
+                zip(first, [None, Some(other_first)], T::add);
+                zip(second, [None, Some(other_second)], T::add);
             }
-            Reduction::Min => {
-                update(first, other_first, |a, b| if (a < b) | a.is_nan() { a } else { b });
-            }
-            Reduction::Max => {
-                update(first, other_first, |a, b| if (a > b) | a.is_nan() { a } else { b });
-            }
+            Reduction::Min => zip(first, [None, Some(other_first)], minimum),
+            Reduction::Max => zip(first, [None, Some(other_first)], maximum),
             Reduction::ArgMax => {
                 let others = other_first.iter().zip(other_positions);
                 for ((a, at), (&b, &other_at)) in first.iter_mut().zip(positions).zip(others) {

@@ -45,7 +45,9 @@ fn every_step() -> Vec<Step> {
     for function in [Neg, Abs, Sqrt, Exp, Ln, Log10, Sin, Cos, Sinh, Cosh] {
         steps.push(Step::Unary(function, [steps.len() - 1]));
     }
-    for operation in [Add, Sub, Mul, Div, Hypot, Atan2, Powf, CopySign, Less, Equal] {
+    for operation in
+        [Add, Sub, Mul, Div, Hypot, Atan2, Powf, CopySign, Minimum, Maximum, Less, Equal]
+    {
         steps.push(Step::Binary(operation, [steps.len() - 1, 0]));
     }
     steps

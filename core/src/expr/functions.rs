@@ -2,6 +2,7 @@
 
 use super::trace::{Position, Value};
 use super::{Expr, Number, Term};
+use crate::formula::Operation;
 use crate::{Complex, Element, Real};
 
 impl<E: Element> Expr<E> {
@@ -98,19 +99,11 @@ impl<T: Real> Expr<T> {
 
     /// The lesser of two. As in `numpy.minimum`, it is NaN if either is.
     pub fn min(self, other: impl Term<T, Common = T>) -> Self {
-        let (own, other) = (self.number.re, other.number().re);
-        self.or_nan(own.less(other).select(own, other))
+        Self::new(self.number.re.with(Operation::Minimum, other.number().re).into())
     }
 
     /// The greater of two. As in `numpy.maximum`, it is NaN if either is.
     pub fn max(self, other: impl Term<T, Common = T>) -> Self {
-        let (own, other) = (self.number.re, other.number().re);
-        self.or_nan(other.less(own).select(own, other))
-    }
-
-    /// `value`, unless this is NaN.
-    fn or_nan(self, value: Value) -> Self {
-        let own = self.number.re;
-        Self::new(own.equals(own).select(value, own).into())
+        Self::new(self.number.re.with(Operation::Maximum, other.number().re).into())
     }
 }

@@ -62,6 +62,8 @@ fn binary(operation: Operation, a: &Expr, b: &Expr) -> Expr {
     let operation = match operation {
         Operation::Less => return a.less(b).select(1.0, 0.0),
         Operation::Equal => return a.equals(b).select(1.0, 0.0),
+        Operation::Minimum => return a.less(b).or(&!a.equals(a)).select(a, b),
+        Operation::Maximum => return b.less(a).or(&!a.equals(a)).select(a, b),
         Operation::Add => Binary::Add,
         Operation::Sub => Binary::Subtract,
         Operation::Mul => Binary::Multiply,

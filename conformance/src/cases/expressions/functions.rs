@@ -161,3 +161,28 @@ pub(super) fn scalars<B: FftBackend>(target: &Target<B>) -> Checked {
     }
     Ok(0.0)
 }
+
+/// The data is each operand of each kind of last step, and also the result.
+pub(super) fn real_in_place<B: FftBackend>(target: &Target<B>) -> Checked {
+    let functions: [Function<f32, f32>; 8] = [
+        ("itself", 0.0, |y, _| y, |y, _| y),
+        ("the other", 0.0, |_, x| x, |_, x| x),
+        ("the left operand", 0.0, |y, x| y - x, |y, x| y - x),
+        ("the right operand", 0.0, |y, x| x * x - y, |y, x| x * x - y),
+        ("both operands", 0.0, |y, _| y * y, |y, _| y * y),
+        ("a function of it", 0.0, |y, _| y.sin(), |y, _| y.sin()),
+        ("a function of a sum", 0.0, |y, x| (y + x).sqrt(), |y, x| (y + x).sqrt()),
+        ("a choice", 0.0, |y, x| x.lt(9.0).select(y, x), |y, x| if x < 9.0 { y } else { x }),
+    ];
+    let mut ops = Ops::new(&target.backend);
+    for len in [1, 1025] {
+        let x: Vec<_> = (0..len).map(|k| (k % 17) as f32).collect();
+        for (name, _, expression, oracle) in functions {
+            let mut y: Vec<_> = (1..=len).map(|k| k as f32 * 4096.0).collect();
+            let expected: Vec<_> = y.iter().zip(&x).map(|(&y, &x)| oracle(y, x)).collect();
+            ops.zip(&mut y, &x, expression)?;
+            agree(name, &y, &expected)?;
+        }
+    }
+    Ok(0.0)
+}

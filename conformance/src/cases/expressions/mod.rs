@@ -26,6 +26,7 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     add("complex-functions-f64", Standard, functions::complex::<f64, B>);
     add("special-values", Standard, functions::special_values);
     add("conditions", Standard, functions::conditions);
+    add("real-in-place", Standard, functions::real_in_place);
     add("scalars", Smoke, functions::scalars);
     add("long-sum", Standard, reductions::long_sum);
     add("dot-and-norm", Standard, reductions::dot_and_norm);
