@@ -9,4 +9,5 @@ cargo test "${everything[@]}" --bench compare -- --device cpu --contenders cross
 for measure in cached new-lengths; do
     cargo test "${everything[@]}" --bench compare -- --device cpu --rounds 1 --measure $measure
 done
+cargo test "${everything[@]}" --bench expressions -- cpu
 cargo test "${everything[@]}" --bench distributed -- --ranks 2 --length 32 --rounds 1
