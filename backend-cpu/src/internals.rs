@@ -23,7 +23,8 @@ pub struct Candidate {
 /// pass, the likeliest first for each pass.
 pub fn candidates(cpu: &Cpu, problem: &Problem) -> Result<Vec<Candidate>> {
     let target = Target::new(cpu.instruction_set(), problem.precision());
-    let chosen = Recipe::choose(&target, planner::schedule(problem, cpu.threads())?, Engine::Auto)?;
+    let chosen =
+        Recipe::cheapest(&target, planner::schedule(problem, cpu.threads())?, Engine::Auto)?;
     let others = (0..chosen.algorithms.len())
         .flat_map(|pass| chosen.alternatives(&target, pass, Engine::Auto));
     let recipes = [chosen.clone()].into_iter().chain(others.filter(|other| *other != chosen));

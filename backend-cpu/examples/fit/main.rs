@@ -82,7 +82,7 @@ fn time(path: &str, problems: usize, seed: u64) -> Result<()> {
         // Each set gets twice the problems of the next narrower one.
         let set = sets[random.usize(1..1 << sets.len()).ilog2() as usize];
         let problem = crossfft_conformance::parse_problem(&drawn::problem(&mut random))?;
-        // The CPU declines a few, which are composed of other problems.
+        // A few have no candidate, and are composed of other problems.
         let Ok(mut candidates) = internals::candidates(&cpu(set)?, &problem) else { continue };
         let most = MOST_SLOWDOWN * predicted(&candidates[0]);
         candidates.retain(|candidate| predicted(candidate) <= most);

@@ -36,7 +36,7 @@ impl Task for GroupTask {
     }
 
     fn scratch_bytes(&self) -> usize {
-        self.group * self.row_bytes() + self.transform.scratch_bytes(self.group)
+        self.rows_bytes() + self.transform.scratch_bytes(self.group)
     }
 
     fn threads_within(&self) -> usize {
@@ -88,6 +88,39 @@ impl GroupTask {
         split.map_or(0, |layout| odd_lines(layout.extent * self.kernels.element()))
     }
 
+    /// The room for a group's rows, and a spare one after them for a plane that clashes with the other.
+    fn rows_bytes(&self) -> usize {
+        (self.group + 1) * self.row_bytes()
+    }
+
+    /// # Safety
+    /// `planes` are a line of the input, and `row` and `spare` are rows of the scratch memory.
+    unsafe fn interleave(&self, mut planes: Place, row: *mut u8, spare: *mut u8, ahead: isize) {
+        let len = self.pass.from.extent;
+        // SAFETY: a row has room for a line, and so for one of its planes.
+        unsafe {
+            if planes.planes_clash() {
+                spare.copy_from_nonoverlapping(planes.im, len * self.kernels.width);
+                planes.im = spare;
+            }
+            (self.kernels.interleave)(planes, row, len, ahead);
+        }
+    }
+
+    /// # Safety
+    /// The same, for a line of the output.
+    unsafe fn deinterleave(&self, planes: Place, row: *mut u8, spare: *mut u8, ahead: isize) {
+        let (len, im) =
+            (self.pass.to.extent, if planes.planes_clash() { spare } else { planes.im });
+        // SAFETY: a row has room for a line, and so for one of its planes.
+        unsafe {
+            (self.kernels.deinterleave)(Place { im, ..planes }, row, len, ahead);
+            if im != planes.im {
+                planes.im.copy_from_nonoverlapping(spare, len * self.kernels.width);
+            }
+        }
+    }
+
     /// # Safety
     /// The call's lines start at `first`, and `rows` is the task's scratch memory.
     unsafe fn run_split(&self, first: LineStart, rows: *mut u8, mut call: Call) {
@@ -96,6 +129,7 @@ impl GroupTask {
         let lines = (0..call.batch.lines)
             .map(|line| (first.moved(inner, line), rows.wrapping_add(line * row_bytes)));
         let ahead = if self.is_far && !self.has_stages { PLANE_PREFETCH_BYTES } else { 0 };
+        let spare = rows.wrapping_add(self.group * row_bytes);
         let mut starts = [first.from.re, first.to.re];
         for (side, _) in [from, to].into_iter().enumerate().filter(|(_, layout)| layout.split) {
             (starts[side], call.batch.distances[side]) = (rows, row_bytes as isize);
@@ -104,15 +138,11 @@ impl GroupTask {
         // memory follows the rows. It was built to run in place where both sides are rows.
         unsafe {
             if from.split {
-                lines.clone().for_each(|(line, row)| {
-                    (self.kernels.interleave)(line.from, row, from.extent, ahead)
-                });
+                lines.clone().for_each(|(line, row)| self.interleave(line.from, row, spare, ahead));
             }
-            self.transform.run(starts[0], starts[1], rows.add(self.group * row_bytes), &call);
+            self.transform.run(starts[0], starts[1], rows.add(self.rows_bytes()), &call);
             if to.split {
-                lines.for_each(|(line, row)| {
-                    (self.kernels.deinterleave)(line.to, row, to.extent, ahead)
-                });
+                lines.for_each(|(line, row)| self.deinterleave(line.to, row, spare, ahead));
             }
         }
     }

@@ -44,6 +44,16 @@ impl Recipe {
     /// # Errors
     /// [`Error::Unsupported`] if the caller would do better to compose the problem of simpler ones.
     pub fn choose(target: &Target, schedule: Schedule, engine: Engine) -> Result<Self> {
+        let recipe = Self::cheapest(target, schedule, engine)?;
+        let mut passes = recipe.schedule.passes.iter().zip(&recipe.algorithms);
+        match passes.find(|(pass, algorithm)| is_better_composed(target, pass, algorithm)) {
+            Some((pass, _)) => Err(declined(pass)),
+            None => Ok(recipe),
+        }
+    }
+
+    /// The same, even where composing the problem would be faster.
+    pub fn cheapest(target: &Target, schedule: Schedule, engine: Engine) -> Result<Self> {
         let algorithms = schedule.passes.iter().map(|pass| choose_algorithm(target, pass, engine));
         Ok(Self { algorithms: algorithms.collect::<Result<_>>()?, schedule })
     }
@@ -90,9 +100,11 @@ impl fmt::Display for Recipe {
 
 fn choose_algorithm(target: &Target, pass: &Pass, engine: Engine) -> Result<Algorithm> {
     let candidates = candidates::of_pass(target, pass, engine, Breadth::Likely);
-    cheapest(candidates, |algorithm| elapsed(target, pass, algorithm))
-        .filter(|algorithm| !is_better_composed(target, pass, algorithm))
-        .ok_or_else(|| Error::Unsupported(format!("the CPU has no single pass for {pass}")))
+    cheapest(candidates, |algorithm| elapsed(target, pass, algorithm)).ok_or_else(|| declined(pass))
+}
+
+fn declined(pass: &Pass) -> Error {
+    Error::Unsupported(format!("the CPU has no single pass for {pass}"))
 }
 
 /// The cost of a pass, raised where the algorithm leaves some of its threads without work.

@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         threads_do_not_change_the_bits,
         only_large_problems_use_threads,
         a_forced_engine_is_the_one_used,
+        planes_a_power_of_two_apart_give_the_same_bits,
         helpers_round_as_the_caller_does,
         arrays_need_no_second_array,
         what_memory_cannot_hold_is_an_error,
@@ -66,6 +67,34 @@ fn threads_do_not_change_the_bits() -> Result<()> {
         let on = |threads| run(&Cpu::with_threads(threads)?, problem, 1.0);
         assert!(on(1)? == on(5)?, "{problem}");
     }
+    Ok(())
+}
+
+fn planes_a_power_of_two_apart_give_the_same_bits() -> Result<()> {
+    const PLANE: usize = 30 * 100 * size_of::<f32>();
+    let cpu = Cpu::with_threads(1)?;
+    let problem = "fft:f32::30/100/100,100/1/1:splitin:splitout".parse()?;
+    let mut plan = cpu.plan(&problem, &options(Engine::Generated))?;
+    let workspace = cpu.allocate(cpu.plan_info(&plan).workspace_bytes)?;
+    let mut apart_by = |bytes: usize| -> Result<Vec<u8>> {
+        let mut data: Vec<u8> = (0..6000).flat_map(|i| (i as f32).sin().to_ne_bytes()).collect();
+        let (input, output) = (cpu.allocate(bytes + PLANE)?, cpu.allocate(bytes + PLANE)?);
+        let [from, to] =
+            [&input, &output].map(|memory| [0, bytes].map(|at| RawView::new(memory, at)));
+        let mut operands = Operands::new(from[0], to[0]);
+        (operands.input_imag, operands.output_imag) = (Some(from[1]), Some(to[1]));
+        operands.workspace = Some(RawView::new(&workspace, 0));
+        // SAFETY: each view covers a plane, and the workspace is the plan's.
+        unsafe {
+            data.chunks(PLANE).zip(from).try_for_each(|(plane, view)| cpu.upload(plane, view))?;
+            cpu.execute(&mut plan, &operands)?;
+            data.chunks_mut(PLANE)
+                .zip(to)
+                .try_for_each(|(plane, view)| cpu.download(view, plane))?;
+        }
+        Ok(data)
+    };
+    assert!(apart_by(1 << 20)? == apart_by(PLANE)?);
     Ok(())
 }
 

@@ -78,6 +78,14 @@ impl Place {
         Self { re: start, im: start.wrapping_add(width) }
     }
 
+    /// Whether the two parts lie so far apart, by a power of two, that they can evict each other from
+    /// the first-level cache at every access, as on AMD's cores. They are then best moved one by one.
+    #[inline(always)]
+    pub fn planes_clash(self) -> bool {
+        const CLASHING_BYTES: usize = 1 << 20;
+        self.re.addr().abs_diff(self.im.addr()).is_multiple_of(CLASHING_BYTES)
+    }
+
     /// The place `bytes` further on.
     #[inline(always)]
     pub fn moved(self, bytes: isize) -> Self {

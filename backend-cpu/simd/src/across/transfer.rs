@@ -230,6 +230,10 @@ pub(crate) unsafe fn columns<V: Vector, const STORE: bool, const PLANES: bool>(
     lines: &Lines,
 ) {
     let lines = *lines;
+    if PLANES && lines.start.planes_clash() {
+        // SAFETY: this moves the same numbers, in another order.
+        return unsafe { plane_by_plane::<V, STORE>(block, lines) };
+    }
     for (pair, &cell) in lines.cells.iter().enumerate() {
         for vector in 0..block.vectors {
             let Place { re, im } = lines.at(block.first_line::<V>(vector), pair);
@@ -247,6 +251,34 @@ pub(crate) unsafe fn columns<V: Vector, const STORE: bool, const PLANES: bool>(
                     (false, true) => block.set(cell, vector, V::load_planes(re, im)),
                     (true, false) => block.get::<V>(cell, vector).store(re),
                     (true, true) => block.get::<V>(cell, vector).store_planes(re, im),
+                }
+            }
+        }
+    }
+}
+
+/// Moves [`Access::Planes`] with all the real parts of a cell before its imaginary ones.
+#[inline(always)]
+unsafe fn plane_by_plane<V: Vector, const STORE: bool>(block: Block, lines: Lines) {
+    for (pair, &cell) in lines.cells.iter().enumerate() {
+        for is_imag in [false, true] {
+            for vector in 0..block.vectors {
+                let Place { re, im } = lines.at(block.first_line::<V>(vector), pair);
+                let plane = if is_imag { im } else { re };
+                prefetch(plane.wrapping_offset(lines.prefetch_offset));
+                // SAFETY: the block has the cell, and the plane a number for each of a vector's lines.
+                unsafe {
+                    if STORE {
+                        let x: V = block.get(cell, vector);
+                        (if is_imag { x.imag() } else { x.real() }).store_planes(plane, plane);
+                    } else {
+                        let x = V::load_planes(plane, plane);
+                        block.set(
+                            cell,
+                            vector,
+                            if is_imag { block.get::<V>(cell, vector).blend(x) } else { x },
+                        );
+                    }
                 }
             }
         }
