@@ -129,8 +129,7 @@ impl Shapes<'_> {
             if bytes <= self.capacity() {
                 runs = model.access_runs(&tile);
                 self.of_size(pass, &model, &mut tile, visit);
-            } else if bytes <= self.register_capacity() && can_stay_in_registers(&tile) {
-                let windows = (bytes + bytes / LEAST_PADDING).div_ceil(2 * self.capacity());
+            } else if let Some(windows) = self.windows_from_registers(pass, &tile) {
                 tile.exchange = Exchange::InParts { windows };
                 self.of_size(pass, &model, &mut tile, visit);
                 tile.exchange = Exchange::InPlace;
@@ -148,6 +147,17 @@ impl Shapes<'_> {
             }
         }
         runs
+    }
+
+    /// How many windows a tile that shared memory cannot hold is exchanged through, if it may gain
+    /// from staying in registers. Several lines do not: fewer of them in shared memory are faster.
+    /// Nor does a convolution in more than one window, whose registers spill.
+    fn windows_from_registers(&self, pass: &Pass, tile: &Tile) -> Option<usize> {
+        let bytes = tile.unpadded_bytes();
+        let fits = bytes <= self.register_capacity() && can_stay_in_registers(tile);
+        (fits && tile.lines() == 1)
+            .then(|| (bytes + bytes / LEAST_PADDING).div_ceil(2 * self.capacity()))
+            .filter(|&windows| windows == 1 || pass.flow != Flow::Convolve)
     }
 
     /// For a tile of one line.
