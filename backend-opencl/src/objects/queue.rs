@@ -191,9 +191,9 @@ impl Queue {
         if user_event_is_pending() && !self.properties()?.contains(QueueProperties::OUT_OF_ORDER) {
             self.finish()?;
         }
-        let event = self.submit(call, &[], command)?;
-        event.wait()?;
-        self.shared.waiters.check(call).map(|()| event)
+        let done = self.submit(call, &[], command).and_then(|event| event.wait().map(|()| event));
+        // NVIDIA's driver fails the command itself, with a status that does not name the cause.
+        self.shared.waiters.check(call).and(done)
     }
 
     /// Checks that a command of this queue may wait for these events.
