@@ -113,7 +113,9 @@ pub fn failed_messages(job: &Job) -> Result<()> {
         if fault == Fault::Truncated {
             again?;
             let total = job.sum(spectrum.iter().map(|bin| f64::from(bin.norm())).sum());
-            assert_eq!(total, (len * len) as f64);
+            // A constant's spectrum is one bin, but for the rounding of the others' sums.
+            let error = (total / (len * len) as f64 - 1.0).abs();
+            assert!(error <= f64::from(f32::EPSILON), "the bins' magnitudes sum to {total}");
         } else {
             assert_fails(again, "make new ones");
         }
