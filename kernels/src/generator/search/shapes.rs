@@ -150,8 +150,8 @@ impl Shapes<'_> {
     }
 
     /// How many windows a tile that shared memory cannot hold is exchanged through, if it may gain
-    /// from staying in registers. Several lines do not: fewer of them in shared memory are faster.
-    /// Nor does a convolution in more than one window, whose registers spill.
+    /// from staying in registers. Several lines may lose to fewer in shared memory, which the model
+    /// cannot foresee, and a convolution in more than one window takes over twice as long.
     fn windows_from_registers(&self, pass: &Pass, tile: &Tile) -> Option<usize> {
         let bytes = tile.unpadded_bytes();
         let fits = bytes <= self.register_capacity() && can_stay_in_registers(tile);
