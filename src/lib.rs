@@ -19,7 +19,7 @@
 //! | Run one plan from several threads | [`Shared`] |
 //! | Keep data on a device | [`Buffer`], with [`Ops`] between transforms |
 //! | Do your own arithmetic there, and sums | [`expr`], [`FilterBank`] |
-//! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`] |
+//! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`], [`Window`] |
 //! | Port cuFFT code | [`classic`] |
 //! | Use `ndarray`, cudarc or OpenCL arrays | [`interop`] |
 //! | Write a backend | [`FftBackend`], [`problem`], [`raw`] |

@@ -43,6 +43,7 @@ mod split;
 mod staging;
 mod stft;
 pub mod tuning;
+mod window;
 mod workspace;
 
 pub use array::{Input, Output};
@@ -67,4 +68,5 @@ pub use shared::Shared;
 pub use split::{deinterleave, interleave};
 pub use staging::Progress;
 pub use stft::{Stft, StftPlan};
+pub use window::Window;
 pub use workspace::Workspace;

@@ -3,14 +3,13 @@
 //! The frames that lie inside the signal are one windowed transform whose batch stride is the hop,
 //! so they are never copied. Only the samples of the few that hang over an end are, to reflect them.
 
-use std::f64::consts::PI;
 use std::ops::Range;
 
 use crate::compose::{Composition, Location, packed_strides};
 use crate::problem::{Dim, Domain, Op, Problem};
 use crate::program::Signature;
 use crate::shape::{element_count, resolve_axes};
-use crate::{Error, Precision, Result};
+use crate::{Error, Precision, Result, Window};
 
 /// The frames as the caller described them.
 #[derive(Clone, Debug, PartialEq)]
@@ -128,8 +127,7 @@ impl Frames {
             }
             None if place >= self.frame => 0.0,
             None if self.frame == 1 => 1.0,
-            // The angle stays below a right angle, where the sine keeps its relative accuracy.
-            None => (PI * place.min(self.frame - place) as f64 / self.frame as f64).sin().powi(2),
+            None => Window::Hann.weight(place, self.frame),
         }
     }
 

@@ -42,7 +42,8 @@ impl Stft {
         self
     }
 
-    /// Sets the window. One shorter than a frame lies in its middle, between zeros.
+    /// Sets the window: any weights, such as those of a named [`Window`](crate::Window). One shorter
+    /// than a frame lies in its middle, between zeros.
     pub fn window<T: Real>(mut self, window: impl AsRef<[T]>) -> Self {
         self.framing.window =
             Some(window.as_ref().iter().map(|weight| weight.into_f64()).collect());
