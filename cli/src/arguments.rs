@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
-use crossfft::{ConvolutionMode, Device, Engine, Norm, TrigType};
+use clap::{Arg, Args, Parser, Subcommand};
+use crossfft::{ConvolutionMode, Device, Engine, Norm, TrigType, Window};
 use crossfft_conformance::Tier;
 
 /// Fourier transforms with NumPy's results, on the CPU, CUDA and OpenCL
@@ -25,11 +25,11 @@ pub enum Command {
         json: bool,
     },
     /// Fourier transform, as scipy.fft.fftn
-    Fft(Transform),
+    Fft(Spectrum),
     /// Inverse Fourier transform, as scipy.fft.ifftn
     Ifft(Transform),
     /// Fourier transform of real data, as scipy.fft.rfftn
-    Rfft(Transform),
+    Rfft(Spectrum),
     /// Inverse of rfft, as scipy.fft.irfftn
     Irfft(Transform),
     /// Cosine transform, as scipy.fft.dctn
@@ -68,12 +68,19 @@ impl Target {
 /// What every command that makes one file from another takes.
 #[derive(Debug, Args)]
 pub struct Job {
-    /// A .npy or .wav file
+    /// An array (.npy), a sound (WAV, FLAC or Ogg) or a picture (PNG)
     #[arg(value_name = "IN")]
     pub input: PathBuf,
-    /// A .npy file, or a .png for a picture
-    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(output))]
-    pub output: Output,
+    /// A .npy for an array, a .png for a picture, or a .wav for a sound
+    #[arg(short, long, value_name = "OUT", required = true)]
+    #[arg(value_parser = PathBufValueParser::new().try_map(output))]
+    pub output: Option<Output>,
+    /// The sample rate of an array, which makes it a signal along its last axis, or the last of --axes
+    #[arg(long, value_name = "HZ", display_order = 90, value_parser = rate)]
+    pub rate: Option<f64>,
+    /// Scale a .wav, or a convolved picture, so that its values just fill the full scale
+    #[arg(long, display_order = 91)]
+    pub normalize: bool,
     #[command(flatten)]
     pub target: Target,
     /// The most GPU memory to use, such as 512M or 4G; larger transforms go through in pieces
@@ -87,14 +94,65 @@ pub struct Job {
 #[derive(Clone, Debug)]
 pub struct Output {
     pub path: PathBuf,
-    pub is_picture: bool,
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    Npy,
+    Png,
+    Wav,
+}
+
+/// What is shown of a spectrum.
+#[derive(Clone, Copy, Debug, Default, Args)]
+pub struct View {
+    /// Keep only these frequencies, such as 40:70 or :500, in Hz if the data has a rate
+    #[arg(long, value_name = "LOW:HIGH", allow_hyphen_values = true, value_parser = band)]
+    pub band: Option<Band>,
+    /// Give a picture a logarithmic frequency axis
+    #[arg(long)]
+    pub log_frequency: bool,
+    /// Print the N strongest peaks of each channel, or 5; then no OUT is needed
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "5")]
+    pub peaks: Option<NonZeroUsize>,
+}
+
+/// A range of frequencies, which is infinite at an end that was left open.
+#[derive(Clone, Copy, Debug)]
+pub struct Band {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// A spectrum's peaks can be all that is wanted of it, and it is never a sound.
+fn for_a_spectrum(argument: Arg) -> Arg {
+    match argument.get_id().as_str() {
+        "output" => argument
+            .required(false)
+            .required_unless_present("peaks")
+            .help("A .npy for an array, or a .png for a picture"),
+        "normalize" => argument.hide(true),
+        _ => argument,
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(mut_args = for_a_spectrum)]
+pub struct Spectrum {
+    #[command(flatten)]
+    pub transform: Transform,
+    #[arg(long, value_name = "NAME", help = format!("A window for each of the axes: {WINDOWS}"))]
+    pub window: Option<Window>,
+    #[command(flatten)]
+    pub view: View,
 }
 
 #[derive(Debug, Args)]
 pub struct Transform {
     #[command(flatten)]
     pub job: Job,
-    /// The axes to transform, such as -2,-1 [default: all; for a WAV, the last]
+    /// The axes to transform, such as -2,-1 [default: all but channels and colours]
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
     pub axes: Option<Vec<isize>>,
     /// The length along each of the axes, to pad with zeros or crop to; -1 keeps the input's
@@ -124,32 +182,41 @@ pub struct Trig {
 pub struct Convolve {
     #[command(flatten)]
     pub job: Job,
-    /// The filter, a .npy or .wav file
+    /// The filter, in any format that IN may have
     pub kernel: PathBuf,
     /// Which part of the result to keep
     #[arg(long, default_value = "full", value_parser = choice(&MODES))]
     pub mode: ConvolutionMode,
-    /// The axes to convolve along [default: all that both have; for a WAV, the last]
+    /// The axes to convolve along [default: all that both have, but channels and colours]
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
     pub axes: Option<Vec<isize>>,
     /// Correlate instead, as scipy.signal.correlate
     #[arg(long)]
     pub correlate: bool,
+    /// Bring a kernel that has another sample rate to that of the input
+    #[arg(long)]
+    pub resample: bool,
 }
 
 #[derive(Debug, Args)]
+#[command(mut_args = for_a_spectrum)]
 pub struct Stft {
     #[command(flatten)]
     pub job: Job,
-    /// The samples in a frame, which has a periodic Hann window
-    #[arg(long, default_value = "1024")]
-    pub n_fft: NonZeroUsize,
-    /// The samples from one frame to the next
-    #[arg(long, default_value = "256")]
-    pub hop: NonZeroUsize,
+    /// The samples in a frame [default: 1024, or more to resolve --band or --log-frequency]
+    #[arg(long)]
+    pub n_fft: Option<NonZeroUsize>,
+    /// The samples from one frame to the next [default: 256, or an eighth of a frame that was lengthened]
+    #[arg(long)]
+    pub hop: Option<NonZeroUsize>,
+    #[arg(long, value_name = "NAME", default_value = "hann")]
+    #[arg(help = format!("The window of a frame: {WINDOWS}"))]
+    pub window: Window,
     /// Start the first frame at the first sample, instead of centring it there
     #[arg(long)]
     pub no_center: bool,
+    #[command(flatten)]
+    pub view: View,
 }
 
 #[derive(Debug, Args)]
@@ -179,6 +246,8 @@ pub struct Check {
     pub list: bool,
 }
 
+const WINDOWS: &str =
+    "boxcar, hann, hamming, blackman, blackmanharris, flattop, kaiser:BETA or tukey[:TAPER]";
 const ENGINES: [(&str, Engine); 3] =
     [("auto", Engine::Auto), ("generated", Engine::Generated), ("vendor", Engine::Vendor)];
 const NORMS: [(&str, Norm); 4] = [
@@ -210,11 +279,30 @@ fn choice<T: Copy + Send + Sync>(table: &'static [(&str, T)]) -> impl TypedValue
 }
 
 fn output(path: PathBuf) -> Result<Output, &'static str> {
-    let is = |extension| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-    match (is("npy"), is("png")) {
-        (false, false) => Err("the name must end in .npy or .png"),
-        (_, is_picture) => Ok(Output { path, is_picture }),
-    }
+    let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("npy") => Format::Npy,
+        Some("png") => Format::Png,
+        Some("wav") => Format::Wav,
+        _ => return Err("the name must end in .npy, .png or .wav"),
+    };
+    Ok(Output { path, format })
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    // Within these, no time or frequency that is made from it leaves the range of `f64`.
+    let rate = text.parse().ok().filter(|rate| (1e-100..=1e100).contains(rate));
+    rate.ok_or("a rate is a positive number of samples a second, such as 48000")
+}
+
+fn band(text: &str) -> Result<Band, &'static str> {
+    const FORM: &str = "a band is two frequencies, such as 40:70, of which one may be left out";
+    let end = |text: &str, open: f64| match text.trim() {
+        "" => Ok(open),
+        number => number.parse().ok().filter(|end: &f64| end.is_finite()).ok_or(FORM),
+    };
+    let (low, high) = text.split_once(':').ok_or(FORM)?;
+    let (low, high) = (end(low, f64::NEG_INFINITY)?, end(high, f64::INFINITY)?);
+    if low < high { Ok(Band { low, high }) } else { Err("LOW must be below HIGH") }
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {

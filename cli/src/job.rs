@@ -6,11 +6,25 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use crossfft::{Device, DeviceKind, Element, Real};
+use crossfft::{Device, DeviceKind, Element};
 
-use crate::arguments::Job;
-use crate::files::{self, Source, npy, replace, tuple};
-use crate::picture::{Meaning, Picture};
+use crate::arguments::{Job, View};
+use crate::axis::{self, Axis, Meaning};
+use crate::files::{self, Content, Source, npy, replace, tuple};
+use crate::output::{self, Description, Destination};
+use crate::peaks::Spectra;
+
+/// What the user asked for.
+pub struct Request<'a> {
+    pub job: &'a Job,
+    pub view: &'a View,
+    pub source: &'a Source,
+    /// The operation, and what a picture's title says after the file's name.
+    pub name: &'a str,
+    pub details: String,
+    /// What the result is.
+    pub content: Content,
+}
 
 /// A plan from elements of `I` to elements of `O`, whichever operation it is for.
 pub struct Planned<I, O> {
@@ -21,7 +35,8 @@ pub struct Planned<I, O> {
     pub run: Run<I, O>,
 }
 
-type Run<I, O> = Box<dyn FnMut(&[I], &mut [O]) -> crossfft::Result<()>>;
+/// It may change its input.
+type Run<I, O> = Box<dyn FnMut(&mut [I], &mut [O]) -> crossfft::Result<()>>;
 
 /// Gives a plan of any type the job's memory budget, and the display of its progress.
 macro_rules! configure {
@@ -34,38 +49,34 @@ macro_rules! configure {
 }
 pub(crate) use configure;
 
-/// Carries out the operation called `name` on `source`.
+/// Carries out a request with the plan that `plan` makes.
 pub fn run<I: Element, O: Element>(
-    job: &Job,
-    name: &str,
-    source: &Source,
+    request: &Request,
     plan: &dyn Fn(&Device) -> Result<Planned<I, O>>,
 ) -> Result<()> {
-    let (input_shape, path) = (&source.header.shape, &job.output.path);
-    replace::check(path)?;
+    let &Request { job, view, source, .. } = request;
+    let input_shape = &source.header.shape;
+    job.output.iter().try_for_each(|output| replace::check(&output.path))?;
     check_memory::<I, O>(input_shape, &[0], 0)?;
     let device = job.target.open()?;
     let start = Instant::now();
     let Planned { shape, meanings, workspace_bytes, explanation, mut run } = plan(&device)?;
     let planning = start.elapsed();
-    let picture = job.output.is_picture.then(|| Picture::new(&shape, &meanings)).transpose()?;
+    let axes = shown_axes(&shape, &meanings, view)?;
+    let description = request.describe(&axes, O::IS_COMPLEX);
+    let destination =
+        job.output.as_ref().map(|to| Destination::new(to, &description)).transpose()?;
     let on_host = device.info().kind == DeviceKind::Cpu;
     check_memory::<I, O>(input_shape, &shape, if on_host { workspace_bytes } else { 0 })?;
 
-    let input = source.read::<I>()?;
-    let mut output = files::zeros::<O>(&shape)?;
+    let mut input = source.read::<I>()?;
+    let mut result = files::zeros::<O>(&shape)?;
     let start = Instant::now();
-    run(&input, &mut output)?;
+    run(&mut input, &mut result)?;
     let running = start.elapsed();
+    drop(input);
 
-    replace::write(path, &|file| match &picture {
-        None => Ok(npy::write(file, &shape, &output)?),
-        Some(picture) => {
-            let title =
-                format!("{name} of {}", source.path.file_name().unwrap_or_default().display());
-            picture.draw(file, &title, O::IS_COMPLEX, &|index| number(&output[index]))
-        }
-    })?;
+    destination.iter().try_for_each(|destination| destination.write(&result))?;
     let mut stdout = io::stdout();
     writeln!(
         stdout,
@@ -79,7 +90,50 @@ pub fn run<I: Element, O: Element>(
     if job.explain {
         write!(stdout, "{explanation}")?;
     }
+    for axis in axes.iter().filter(|axis| axis.is_narrowed) {
+        writeln!(stdout, "band: {}", axis.describe())?;
+    }
+    if let Some(limit) = view.peaks {
+        let magnitude = &|index: usize| output::number(&result[index]);
+        let spectra =
+            Spectra { axes: &axes, of_real_signal: !source.header.is_complex(), magnitude };
+        spectra.print_peaks(limit.get(), &mut stdout)?;
+    }
     Ok(())
+}
+
+impl Request<'_> {
+    fn describe<'a>(&self, axes: &'a [Axis], is_complex: bool) -> Description<'a> {
+        let file = self.source.path.file_name().unwrap_or_default().display();
+        Description {
+            title: format!("{} of {file}{}", self.name, self.details),
+            axes,
+            is_complex,
+            content: self.content,
+            log_frequency_from: self.view.log_frequency.then(|| self.lowest_frequency()),
+            normalize: self.job.normalize,
+        }
+    }
+
+    /// The octaves below hearing would take half of a sound's logarithmic axis, so they are left out
+    /// unless a band asks for them.
+    fn lowest_frequency(&self) -> f64 {
+        const LOWEST_SOUND: f64 = 10.0;
+        match (self.source.header.content, self.view.band) {
+            (Content::Sound { rate }, None) if f64::from(rate) > 100.0 * LOWEST_SOUND => {
+                LOWEST_SOUND
+            }
+            _ => 0.0,
+        }
+    }
+}
+
+fn shown_axes(shape: &[usize], meanings: &[Meaning], view: &View) -> Result<Vec<Axis>> {
+    let mut axes = Axis::all(shape, meanings);
+    if let Some(band) = view.band {
+        axis::frequency_axis(&mut axes, "--band")?.narrow(band)?;
+    }
+    Ok(axes)
 }
 
 /// Fails if the arrays cannot be in memory at once. The system may grant them all, and then kill
@@ -105,12 +159,4 @@ pub fn check_memory<I: Element, O: Element>(
         gibibytes(present)
     );
     Ok(())
-}
-
-/// A real element's value, or a complex one's magnitude.
-fn number<E: Element>(element: &E) -> f64 {
-    match bytemuck::cast_slice::<E, E::Real>(std::slice::from_ref(element)) {
-        [re, im] => re.into_f64().hypot(im.into_f64()),
-        real => real[0].into_f64(),
-    }
 }

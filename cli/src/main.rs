@@ -3,11 +3,17 @@
 //! It exits with 0 on success, 1 on a failure, which it explains in one line, and 2 on wrong usage.
 
 mod arguments;
+mod axis;
 mod commands;
 mod files;
+mod input;
 mod job;
+mod output;
+mod peaks;
 mod picture;
 mod progress;
+mod resample;
+mod taper;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -15,20 +21,19 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use arguments::{Arguments, Command};
-use commands::transform::{self, Direction, Family};
+use commands::transform::{self, Family};
 
 fn main() -> ExitCode {
-    use Direction::{Forward, Inverse};
     let result = match Arguments::parse().command {
         Command::Devices { json } => commands::devices::run(json),
-        Command::Fft(options) => transform::run(Family::Complex, Forward, &options),
-        Command::Ifft(options) => transform::run(Family::Complex, Inverse, &options),
-        Command::Rfft(options) => transform::run(Family::Real, Forward, &options),
-        Command::Irfft(options) => transform::run(Family::Real, Inverse, &options),
-        Command::Dct(trig) => transform::run(Family::Cosine(trig.kind), Forward, &trig.transform),
-        Command::Idct(trig) => transform::run(Family::Cosine(trig.kind), Inverse, &trig.transform),
-        Command::Dst(trig) => transform::run(Family::Sine(trig.kind), Forward, &trig.transform),
-        Command::Idst(trig) => transform::run(Family::Sine(trig.kind), Inverse, &trig.transform),
+        Command::Fft(options) => transform::spectrum(Family::Complex, &options),
+        Command::Ifft(options) => transform::inverse(Family::Complex, &options),
+        Command::Rfft(options) => transform::spectrum(Family::Real, &options),
+        Command::Irfft(options) => transform::inverse(Family::Real, &options),
+        Command::Dct(trig) => transform::forward(Family::Cosine(trig.kind), &trig.transform),
+        Command::Idct(trig) => transform::inverse(Family::Cosine(trig.kind), &trig.transform),
+        Command::Dst(trig) => transform::forward(Family::Sine(trig.kind), &trig.transform),
+        Command::Idst(trig) => transform::inverse(Family::Sine(trig.kind), &trig.transform),
         Command::Convolve(options) => commands::convolve::run(&options),
         Command::Stft(options) => commands::stft::run(&options),
         Command::Check(options) => commands::check::run(&options),

@@ -4,12 +4,14 @@ use std::iter::zip;
 
 use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
-use crossfft::{Call, Complex, Device, Fft, Precision, Real, TrigType};
+use crossfft::{Call, Complex, Device, Fft, Norm, Precision, Real, TrigType, Window};
 
-use crate::arguments::{Length, Transform};
-use crate::files::{Source, tuple};
-use crate::job::{self, Planned};
-use crate::picture::Meaning;
+use crate::arguments::{Length, Spectrum, Transform, View};
+use crate::axis::Meaning;
+use crate::files::{Content, tuple};
+use crate::input::{IMAGE_AXES, Input, resolve_axis};
+use crate::job::{self, Planned, Request};
+use crate::taper::Taper;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
@@ -20,7 +22,7 @@ pub enum Family {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Direction {
+enum Direction {
     Forward,
     Inverse,
 }
@@ -28,7 +30,9 @@ pub enum Direction {
 /// A transform with every default filled in.
 struct Task<'a> {
     options: &'a Transform,
-    source: Source,
+    window: Option<Window>,
+    view: View,
+    input: Input,
     name: String,
     family: Family,
     direction: Direction,
@@ -37,23 +41,30 @@ struct Task<'a> {
     logical: Vec<usize>,
 }
 
-pub fn run(family: Family, direction: Direction, options: &Transform) -> Result<()> {
-    if let (Some(axes), Some(shape)) = (&options.axes, &options.shape)
-        && axes.len() != shape.len()
-    {
-        let message = format!("--shape has {} lengths for {} axes\n", shape.len(), axes.len());
-        return Err(clap::Error::raw(ErrorKind::WrongNumberOfValues, message).into());
-    }
-    let task = Task::new(family, direction, options)?;
-    match task.source.header.precision() {
-        Precision::Single => task.run::<f32>(),
-        _ => task.run::<f64>(),
-    }
+/// A forward Fourier transform.
+pub fn spectrum(family: Family, options: &Spectrum) -> Result<()> {
+    let task = Task::new(family, Direction::Forward, &options.transform)?;
+    Task { window: options.window, view: options.view, ..task }.run()
+}
+
+pub fn forward(family: Family, options: &Transform) -> Result<()> {
+    Task::new(family, Direction::Forward, options)?.run()
+}
+
+pub fn inverse(family: Family, options: &Transform) -> Result<()> {
+    Task::new(family, Direction::Inverse, options)?.run()
 }
 
 impl<'a> Task<'a> {
     fn new(family: Family, direction: Direction, options: &'a Transform) -> Result<Self> {
-        let source = Source::open(&options.job.input)?;
+        if let (Some(axes), Some(shape)) = (&options.axes, &options.shape)
+            && axes.len() != shape.len()
+        {
+            let message = format!("--shape has {} lengths for {} axes\n", shape.len(), axes.len());
+            return Err(clap::Error::raw(ErrorKind::WrongNumberOfValues, message).into());
+        }
+        let input = Input::open(&options.job.input, options.job.rate, options.axes.as_deref())?;
+        let source = &input.source;
         let stem = match family {
             Family::Complex => "fft",
             Family::Real => "rfft",
@@ -68,7 +79,7 @@ impl<'a> Task<'a> {
             source.path.display()
         );
 
-        let axes = resolve_axes(options, &source)?;
+        let axes = resolve_axes(options, &input)?;
         let mut logical = source.header.shape.clone();
         for (&axis, length) in zip(&axes, options.shape.iter().flatten()) {
             if let Length::Of(len) = *length {
@@ -83,12 +94,28 @@ impl<'a> Task<'a> {
             );
             logical[last] = (bins - 1).saturating_mul(2);
         }
-        Ok(Self { options, source, name, family, direction, axes, logical })
+        let (window, view) = (None, View::default());
+        Ok(Self { options, window, view, input, name, family, direction, axes, logical })
     }
 
-    fn run<T: Real>(&self) -> Result<()> {
+    fn run(&self) -> Result<()> {
+        match self.input.source.header.precision() {
+            Precision::Single => self.run_in::<f32>(),
+            _ => self.run_in::<f64>(),
+        }
+    }
+
+    fn run_in<T: Real>(&self) -> Result<()> {
+        let request = Request {
+            job: &self.options.job,
+            view: &self.view,
+            source: &self.input.source,
+            name: &self.name,
+            details: self.window.map(|window| format!(", {window} window")).unwrap_or_default(),
+            content: Content::Array,
+        };
         let shape = match self.direction {
-            Direction::Forward => &self.source.header.shape,
+            Direction::Forward => self.input.shape(),
             Direction::Inverse => &self.logical,
         };
         // The plans share their methods' names but no trait.
@@ -100,18 +127,22 @@ impl<'a> Task<'a> {
                 }
             };
             (@ $builder:expr, $from:ty, $to:ty, $method:ident) => {
-                job::run::<$from, $to>(&self.options.job, &self.name, &self.source, &|device: &Device| {
+                job::run::<$from, $to>(&request, &|device: &Device| {
                     let shape = self.output_shape();
                     // Tables for a length that cannot be held would take long to fill.
-                    job::check_memory::<$from, $to>(&self.source.header.shape, &shape, 0)?;
+                    job::check_memory::<$from, $to>(self.input.shape(), &shape, 0)?;
+                    let taper = Taper::new(self.window, self.input.shape(), &self.axes, &self.logical)?;
                     let mut plan = self.describe($builder).plan::<T, _>(device)?;
                     job::configure!(plan, self.options.job);
                     Ok(Planned {
                         shape,
-                        meanings: self.meanings(),
+                        meanings: self.meanings(&taper),
                         workspace_bytes: plan.workspace_bytes(),
                         explanation: plan.explain(),
-                        run: Box::new(move |input, output| plan.$method(input, output)),
+                        run: Box::new(move |input, output| {
+                            taper.apply(input);
+                            plan.$method(&*input, output)
+                        }),
                     })
                 })
             };
@@ -135,7 +166,7 @@ impl<'a> Task<'a> {
         match self.direction {
             Direction::Forward => builder,
             Direction::Inverse => {
-                builder.spectrum_shape(&self.source.header.shape).prepare([Call::INVERSE_INTO])
+                builder.spectrum_shape(self.input.shape()).prepare([Call::INVERSE_INTO])
             }
         }
     }
@@ -150,33 +181,49 @@ impl<'a> Task<'a> {
         shape
     }
 
-    fn meanings(&self) -> Vec<Meaning> {
+    fn meanings(&self, taper: &Taper) -> Vec<Meaning> {
         let meaning = |(axis, &points): (usize, &usize)| {
-            let rate = self.source.header.rate_along(axis);
+            let rate = self.input.rate_along(axis);
             match (self.direction, self.family) {
+                _ if self.is_colours(axis) => Meaning::Colours,
                 _ if !self.axes.contains(&axis) => Meaning::Batch,
-                (Direction::Inverse, _) => Meaning::Samples { rate: None },
-                (_, Family::Complex | Family::Real) => Meaning::Bins { points, rate },
+                (Direction::Inverse, _) => Meaning::Samples { rate },
+                (_, Family::Complex | Family::Real) => {
+                    Meaning::Bins { points, rate, gain: taper.sum(axis) * self.scale(points) }
+                }
                 (_, Family::Cosine(_) | Family::Sine(_)) => Meaning::Terms,
             }
         };
         self.logical.iter().enumerate().map(meaning).collect()
     }
+
+    fn is_colours(&self, axis: usize) -> bool {
+        self.input.source.header.is_image()
+            && axis == IMAGE_AXES.len()
+            && !self.axes.contains(&axis)
+    }
+
+    /// What the norm multiplies a forward transform of `points` by.
+    fn scale(&self, points: usize) -> f64 {
+        match self.options.norm {
+            Norm::Forward => (points as f64).recip(),
+            Norm::Ortho => (points as f64).sqrt().recip(),
+            _ => 1.0,
+        }
+    }
 }
 
-fn resolve_axes(options: &Transform, source: &Source) -> Result<Vec<usize>> {
-    let (shape, rank) = (tuple(&source.header.shape), source.header.shape.len());
+fn resolve_axes(options: &Transform, input: &Input) -> Result<Vec<usize>> {
+    let (shape, rank) = (tuple(input.shape()), input.shape().len());
     let Some(axes) = &options.axes else {
-        let all = if source.header.sample_rate.is_some() { 1 } else { rank };
+        let end = if input.source.header.is_image() { IMAGE_AXES.len() } else { rank };
+        let all = if input.time.is_some() { end.min(1) } else { end };
         let count = options.shape.as_ref().map_or(all, Vec::len);
         ensure!(count <= rank, "--shape has {count} lengths, but the input has shape {shape}");
-        return Ok((rank - count..rank).collect());
+        return Ok((end.max(count) - count..end.max(count)).collect());
     };
     let resolve = |&axis: &isize| {
-        let index =
-            if axis < 0 { rank.checked_add_signed(axis) } else { Some(axis.unsigned_abs()) };
-        index
-            .filter(|&index| index < rank)
+        resolve_axis(axis, rank)
             .with_context(|| format!("axis {axis} is out of range for an input of shape {shape}"))
     };
     axes.iter().map(resolve).collect()

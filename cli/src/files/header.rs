@@ -1,6 +1,6 @@
 //! What a file holds and where, whatever its format.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use crossfft::Precision;
 
 use super::encoding::Encoding;
@@ -9,31 +9,61 @@ use super::sound::Codec;
 #[derive(Debug)]
 pub struct Header {
     pub shape: Vec<usize>,
-    /// Frames in a second, if the file is sound.
-    pub sample_rate: Option<f64>,
-    pub(super) storage: Storage,
-    /// Whether the first index is the one that varies fastest in the file.
+    pub content: Content,
+    pub(super) data: Data,
+    /// Whether the first index is the one that varies fastest in the data.
     pub(super) column_major: bool,
-    pub(super) data_offset: u64,
     /// What is wrong with the file, but leaves its data in no doubt.
     pub warnings: Vec<String>,
 }
 
+/// What the dimensions of a file's array are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// The file does not say.
+    Array,
+    /// (frames) or (channels, frames), with `rate` frames in a second.
+    Sound { rate: u32 },
+    /// (height, width) or (height, width, 3), from a file of 16 bits a value if it is `deep`.
+    Image { deep: bool },
+}
+
+#[derive(Debug)]
+pub(super) enum Data {
+    /// Elements of one size, which lie in the file from `offset` on.
+    Stored { storage: Storage, offset: u64 },
+    /// The contents of a compressed file, which only decoding can measure and vouch for.
+    Decoded(Vec<f32>),
+}
+
 impl Header {
-    /// The sample rate, if this axis is the time of a sound.
-    pub fn rate_along(&self, axis: usize) -> Option<f64> {
-        self.sample_rate.filter(|_| axis + 1 == self.shape.len())
+    /// A sound whose channels are interleaved in `data`.
+    pub(super) fn sound(channels: usize, frames: usize, rate: u32, data: Data) -> Result<Self> {
+        ensure!(rate > 0, "the header is broken: the sample rate is 0");
+        ensure!(frames > 0, "the file holds no samples");
+        Ok(Self {
+            shape: if channels == 1 { vec![frames] } else { vec![channels, frames] },
+            content: Content::Sound { rate },
+            data,
+            column_major: channels > 1,
+            warnings: Vec::new(),
+        })
+    }
+
+    pub fn is_image(&self) -> bool {
+        matches!(self.content, Content::Image { .. })
     }
 
     pub fn is_complex(&self) -> bool {
-        matches!(self.storage, Storage::Array(encoding) if encoding.is_complex())
+        matches!(self.data, Data::Stored { storage: Storage::Array(e), .. } if e.is_complex())
     }
 
     /// The precision that this data is transformed in.
     pub fn precision(&self) -> Precision {
-        match self.storage {
-            Storage::Array(encoding) => encoding.precision(),
-            Storage::Sound(codec) => codec.precision(),
+        match self.data {
+            Data::Stored { storage: Storage::Array(encoding), .. } => encoding.precision(),
+            Data::Stored { storage: Storage::Sound(codec), .. } => codec.precision(),
+            Data::Decoded(_) => Precision::Single,
         }
     }
 }
@@ -75,4 +105,11 @@ pub fn byte_count(shape: &[usize], element_bytes: usize) -> Result<usize> {
 pub fn tuple(shape: &[usize]) -> String {
     let lengths: Vec<_> = shape.iter().map(usize::to_string).collect();
     format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
+}
+
+/// The index of the element that is at `offset` in a row-major array.
+pub fn unravel(mut offset: usize, shape: &[usize], index: &mut [usize]) {
+    for (place, len) in index.iter_mut().zip(shape).rev() {
+        (*place, offset) = (offset % len, offset / len);
+    }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crossfft::Element;
 
 use super::encoding::{Class, Encoding};
-use super::header::{Header, Storage, tuple};
+use super::header::{Content, Data, Header, Storage, tuple};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -53,24 +53,24 @@ pub(super) fn read_header(mut file: impl Read, size: u64) -> Result<Header> {
         entry.map(|entry| entry.1).with_context(|| format!("the header has no '{name}'"))
     };
     let (descr, shape) = (unquote(field("descr")?).with_context(broken)?, field("shape")?);
+    let shape = parse_shape(shape)
+        .with_context(|| format!("the header's shape {shape:.100} is not a tuple of lengths"))?;
+    let storage = parse_dtype(descr).map(Storage::Array).with_context(|| {
+        format!(
+            "dtype '{descr:.20}' is not supported; bool, integers, float16 to float64, complex64 \
+             and complex128 are"
+        )
+    })?;
     Ok(Header {
-        shape: parse_shape(shape).with_context(|| {
-            format!("the header's shape {shape:.100} is not a tuple of lengths")
-        })?,
-        sample_rate: None,
-        warnings: Vec::new(),
-        storage: parse_dtype(descr).map(Storage::Array).with_context(|| {
-            format!(
-                "dtype '{descr:.20}' is not supported; bool, integers, float16 to float64, \
-                 complex64 and complex128 are"
-            )
-        })?,
+        shape,
+        content: Content::Array,
+        data: Data::Stored { storage, offset: data_offset },
         column_major: match field("fortran_order")? {
             "True" => true,
             "False" => false,
             other => bail!("the header's fortran_order is {other:.20}, not True or False"),
         },
-        data_offset,
+        warnings: Vec::new(),
     })
 }
 

@@ -3,7 +3,6 @@
 //! On Linux the draft has no name until it is complete, so a process that is killed leaves nothing.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -15,10 +14,10 @@ pub fn check(path: &Path) -> Result<()> {
 }
 
 /// Replaces `path` by what `contents` writes, once that has succeeded.
-pub fn write(path: &Path, contents: &dyn Fn(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn write(path: &Path, contents: &dyn Fn(&mut File) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
         let mut draft = draft(path)?;
-        contents(&mut draft)?;
+        contents(draft.as_file_mut())?;
         Ok(draft.commit()?)
     };
     attempt().with_context(|| cannot_write(path))

@@ -3,16 +3,16 @@
 //! `waveadapter` walks the chunks. Symphonia's own reader takes neither RF64 nor samples of 12 or 20
 //! bits, and does not give the fields, which are held against each other here.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail, ensure};
 use symphonia::core::codecs::audio::well_known as codecs;
-use waveadapter::WavError;
-use waveadapter::header::{FmtChunk, WavParams};
+use waveadapter::{FmtChunk, SampleFormat, WavError, WavParams, WavSpec, WavWriter};
 
-use super::header::{Header, Storage};
+use super::header::{Data, Header, Storage};
 use super::sound::Codec;
+use super::{CHUNK, FORMATS};
 
 const PCM: u16 = 1;
 const FLOAT: u16 = 3;
@@ -43,17 +43,9 @@ pub(super) fn read_header(mut file: impl Read + Seek, size: u64) -> Result<Heade
     let codec = codec(format)?;
     check_format(format, codec, &mut warnings)?;
     let bytes = data_bytes(&params, u32::from_le_bytes(riff_size).into(), size, &mut warnings)?;
-    let (channels, frames) =
-        (params.channels(), usize::try_from(bytes / u64::from(format.block_align))?);
-    ensure!(frames > 0, "the file holds no samples");
-    Ok(Header {
-        shape: if channels == 1 { vec![frames] } else { vec![channels, frames] },
-        sample_rate: Some(format.sample_rate.into()),
-        storage: Storage::Sound(codec),
-        column_major: channels > 1,
-        data_offset: params.data_offset,
-        warnings,
-    })
+    let frames = usize::try_from(bytes / u64::from(format.block_align))?;
+    let data = Data::Stored { storage: Storage::Sound(codec), offset: params.data_offset };
+    Ok(Header { warnings, ..Header::sound(params.channels(), frames, format.sample_rate, data)? })
 }
 
 fn codec(format: &FmtChunk) -> Result<Codec> {
@@ -61,7 +53,7 @@ fn codec(format: &FmtChunk) -> Result<Codec> {
     let code = format.sub_format().map_or(format.format_code, |g| u16::from_le_bytes([g[0], g[1]]));
     ensure!(
         [PCM, FLOAT, A_LAW, MU_LAW].contains(&code),
-        "WAV format {code:#06x} is not supported; PCM, floating point, A-law and µ-law are"
+        "WAV format {code:#06x} is not supported; {FORMATS}"
     );
     let bits = format.bits_per_sample;
     let id = match (code, bits) {
@@ -88,7 +80,6 @@ fn codec(format: &FmtChunk) -> Result<Codec> {
 /// Fails if the fields leave the samples in doubt, and warns if they disagree otherwise.
 fn check_format(format: &FmtChunk, codec: Codec, warnings: &mut Vec<String>) -> Result<()> {
     let &FmtChunk { channels, sample_rate, byte_rate, block_align, bits_per_sample, .. } = format;
-    ensure!(sample_rate > 0, "the header is broken: the sample rate is 0");
     let frame = usize::from(channels) * codec.bytes;
     ensure!(
         frame == usize::from(block_align),
@@ -131,4 +122,50 @@ fn data_bytes(
             .push(format!("its data size is {claimed} bytes, but it holds {held}, which are used"));
     }
     Ok(claimed.min(held))
+}
+
+/// The form of a sound that is to be written, as 32-bit floats.
+#[derive(Debug)]
+pub struct Writer {
+    spec: WavSpec,
+    frames: usize,
+}
+
+impl Writer {
+    /// Fails if a header cannot hold these numbers.
+    pub fn new(channels: usize, frames: usize, rate: f64) -> Result<Self> {
+        ensure!(
+            rate.fract() == 0.0 && rate <= u32::MAX.into(),
+            "a WAV's rate is a whole number of 32 bits, which {rate} is not"
+        );
+        let spec = WavSpec::new(channels, rate as usize, SampleFormat::F32);
+        FmtChunk::for_spec(&spec)
+            .with_context(|| format!("a WAV cannot hold {channels} channels at {rate} Hz"))?;
+        Ok(Self { spec, frames })
+    }
+
+    /// Writes each `sample(channel, frame)`, as RF64 if a RIFF file cannot hold them all.
+    pub fn write(
+        &self,
+        file: impl Write + Seek,
+        sample: &dyn Fn(usize, usize) -> f32,
+    ) -> Result<()> {
+        /// 4 GiB, less room for the header.
+        const MAX_RIFF_SAMPLES: usize = (u32::MAX as usize - 1024) / size_of::<f32>();
+        let channels = self.spec.channels;
+        let mut writer = match channels * self.frames <= MAX_RIFF_SAMPLES {
+            true => WavWriter::new(file, self.spec)?,
+            false => WavWriter::new_rf64(file, self.spec)?,
+        };
+        let (mut bytes, step) = (Vec::new(), CHUNK.div_ceil(channels));
+        for first in (0..self.frames).step_by(step) {
+            bytes.clear();
+            for frame in first..self.frames.min(first + step) {
+                bytes.extend((0..channels).flat_map(|at| sample(at, frame).to_le_bytes()));
+            }
+            writer.write_raw_interleaved(&bytes)?;
+        }
+        writer.finalize()?;
+        Ok(())
+    }
 }

@@ -19,7 +19,7 @@ fn broken_and_unsupported_files() {
     (long_wav[7], long_wav[data_length + 3]) = (0x70, 0x70);
     for (file, cause) in [
         (vec![], "empty"),
-        (b"1,2,3\n4,5,6\n".to_vec(), "neither a .npy nor a .wav"),
+        (b"1,2,3\n4,5,6\n".to_vec(), "crossfft reads .npy arrays, WAV"),
         (b"PK\x03\x04".to_vec(), ".npz"),
         (b"RIFX\0\0\0\0WAVE".to_vec(), "big-endian"),
         (b"RIFF\0\0\0\0AVI LIST".to_vec(), "WAVE"),
@@ -106,16 +106,16 @@ fn wrong_usage_is_status_2() {
     ] {
         is_refused(&file, line, 2, cause);
     }
-    Sandbox::with("in", file).fails("fft in -o out.txt", 2, ".npy or .png");
+    Sandbox::with("in", file).fails("fft in -o out.txt", 2, ".npy, .png or .wav");
 }
 
 #[test]
 fn outputs_that_cannot_be_written() {
-    let sandbox = Sandbox::with("in", doubles("(9, 9, 9)", &[0.0; 729]));
+    let sandbox = Sandbox::with("in", doubles("(2, 2, 2, 2)", &[0.0; 16]));
     std::fs::create_dir(sandbox.path("folder.npy")).unwrap();
     sandbox.fails("fft in -o nowhere/out.npy", 1, "cannot write nowhere/out.npy");
     sandbox.fails("fft in -o folder.npy", 1, "not a regular file");
-    sandbox.fails("fft in -o out.png", 1, "(9, 9, 9) has no picture");
+    sandbox.fails("fft in -o out.png", 1, "(2, 2, 2, 2) has no picture");
     assert_eq!(sandbox.file_count(), 2);
 }
 

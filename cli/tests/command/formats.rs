@@ -6,7 +6,7 @@ use crate::samples::{PCM_16, Wav, doubles, framed, npy};
 use crate::sandbox::{Array, Sandbox};
 
 /// What the command reads from a file, seen through a convolution with a single-precision 1.
-fn read(file: Vec<u8>) -> Array {
+pub fn read(file: Vec<u8>) -> Array {
     let one = npy("<f4", "(1,)", &1f32.to_le_bytes());
     Sandbox::with("in", file).and("one", one).result("convolve in one")
 }

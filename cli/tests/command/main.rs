@@ -3,10 +3,15 @@
 mod broken;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod capped;
+mod compressed;
+mod encoders;
 mod formats;
+mod images;
 mod pictures;
 mod recorders;
 mod reports;
 mod samples;
 mod sandbox;
+mod sounds;
+mod spectra;
 mod transforms;

@@ -46,7 +46,7 @@ fn gives_the_spectrum(fields: Fields) -> String {
         let expected = if bin == 22 { 100.0 } else { 0.0 };
         assert!((value.norm() - expected).abs() < 0.01, "bin {bin} is {value}");
     }
-    String::from_utf8(sandbox.command("rfft in -o out.npy").output().unwrap().stderr).unwrap()
+    sandbox.warnings("rfft in -o out.npy")
 }
 
 #[test]

@@ -53,3 +53,18 @@ pub fn tone(hertz: f64) -> Vec<u8> {
         |n| (16384.0 * (std::f64::consts::TAU * hertz * f64::from(n) / 8000.0).sin()) as i16;
     PCM_16.file(&(0..4000).flat_map(|n| sample(n).to_le_bytes()).collect::<Vec<_>>())
 }
+
+/// One channel of 32-bit floats.
+pub fn floats(rate: u32, samples: &[f32]) -> Vec<u8> {
+    let data: Vec<_> = samples.iter().flat_map(|sample| sample.to_le_bytes()).collect();
+    let mut file = Wav { code: 3, bits: 32, ..PCM_16 }.file(&data);
+    file[24..32].copy_from_slice(&[rate, 4 * rate].map(u32::to_le_bytes).concat());
+    file
+}
+
+/// Two seconds at 48 kHz of 50 Hz, and of 60 Hz at half of its amplitude.
+pub fn hum() -> Vec<u8> {
+    let wave = |hertz: f64, n| (std::f64::consts::TAU * hertz * f64::from(n) / 48_000.0).sin();
+    let sample = |n| (0.4 * wave(50.0, n) + 0.2 * wave(60.0, n)) as f32;
+    floats(48_000, &(0..96_000).map(sample).collect::<Vec<_>>())
+}

@@ -56,6 +56,15 @@ impl Sandbox {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Runs a command line that must succeed, and returns its warnings.
+    #[track_caller]
+    pub fn warnings(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        let warnings = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{line}: {warnings}");
+        warnings
+    }
+
     /// Runs a command line that must fail with this status and name this cause.
     #[track_caller]
     pub fn fails(&self, line: &str, status: i32, cause: &str) {
