@@ -15,7 +15,9 @@ pub(crate) fn info() -> &'static DeviceInfo {
         let memory = physical_memory().unwrap_or((1 << 46).min(isize::MAX as u64));
         let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
         let memory = group_limits(&groups, Path::new("/sys/fs/cgroup")).fold(memory, u64::min);
-        DeviceInfo::new("cpu", name, DeviceKind::Cpu, memory)
+        let mut info = DeviceInfo::new("cpu", name, DeviceKind::Cpu, memory);
+        info.max_allocation_bytes = memory.min(isize::MAX as u64);
+        info
     })
 }
 

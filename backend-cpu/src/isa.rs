@@ -17,12 +17,14 @@ pub enum InstructionSet {
     Avx2,
     /// AVX-512 (F, BW, DQ and VL), on x86-64.
     Avx512,
+    /// SIMD128, in WebAssembly. Every build for that has it.
+    Simd128,
 }
 
 impl InstructionSet {
     /// Those that this processor has, the fastest last.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512]
+        [Self::Scalar, Self::Simd128, Self::Neon, Self::Avx2, Self::Avx512]
             .into_iter()
             .filter(|set| set.is_available())
     }
@@ -31,6 +33,8 @@ impl InstructionSet {
     pub(crate) fn is_available(self) -> bool {
         match self {
             Self::Scalar => true,
+            // An engine that lacks it refuses the whole module.
+            Self::Simd128 => cfg!(target_arch = "wasm32"),
             #[cfg(target_arch = "aarch64")]
             Self::Neon => std::arch::is_aarch64_feature_detected!("neon"),
             #[cfg(target_arch = "x86_64")]
@@ -55,7 +59,7 @@ impl InstructionSet {
     pub(crate) fn narrower(self) -> Option<Self> {
         match self {
             Self::Scalar => None,
-            Self::Neon | Self::Avx2 => Some(Self::Scalar),
+            Self::Simd128 | Self::Neon | Self::Avx2 => Some(Self::Scalar),
             Self::Avx512 => Some(Self::Avx2),
         }
     }
@@ -63,6 +67,8 @@ impl InstructionSet {
     /// The kernels. Planning may look at any, but only those of an available set may run.
     pub(crate) fn kernels(self, precision: Precision) -> &'static Kernels {
         let [single, double] = match self {
+            #[cfg(target_arch = "wasm32")]
+            Self::Simd128 => instances::SIMD128,
             #[cfg(target_arch = "aarch64")]
             Self::Neon => instances::NEON,
             #[cfg(target_arch = "x86_64")]
@@ -82,6 +88,7 @@ impl fmt::Display for InstructionSet {
             Self::Neon => "neon",
             Self::Avx2 => "avx2",
             Self::Avx512 => "avx512",
+            Self::Simd128 => "simd128",
         })
     }
 }

@@ -48,7 +48,7 @@ pub(crate) fn zeroed_bytes(bytes: usize) -> Result<AlignedBytes> {
     Ok(memory)
 }
 
-fn out_of_memory(bytes: u128) -> Error {
+pub(crate) fn out_of_memory(bytes: u128) -> Error {
     Error::OutOfMemory { bytes, device: host::info().id.clone() }
 }
 

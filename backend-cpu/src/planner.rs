@@ -4,16 +4,23 @@ use std::sync::Arc;
 
 use crossfft_core::backend::PlanOptions;
 use crossfft_core::problem::{Kind, Problem};
-use crossfft_core::{Effort, Engine, Error, Result};
+use crossfft_core::{Effort, Engine, Error, Result, platform};
 
 use crate::isa::InstructionSet;
 use crate::measure::Contest;
-use crate::memory::check_fits;
+use crate::memory::{check_fits, out_of_memory};
 use crate::plan::CpuPlan;
 use crate::recipe::Recipe;
 use crate::recipe::schedule::{self, Schedule};
 use crate::recipe::target::Target;
 use crate::threads::Threads;
+
+/// Bluestein's algorithm takes tables and scratch memory of many times a line's size. Their sizes are
+/// added up unchecked, which this leaves room for. It binds only where addresses have 32 bits.
+const LINES_IN_ADDRESS_SPACE: u128 = 32;
+
+/// The most bytes in a line of complex numbers.
+const MAX_LINE_BYTES: u128 = (1 << usize::BITS) / LINES_IN_ADDRESS_SPACE;
 
 pub(crate) fn plan(
     problem: &Problem,
@@ -34,7 +41,7 @@ pub(crate) fn plan(
         return as_measured(winner);
     }
     let estimated = Recipe::choose(&target, schedule, engine)?;
-    if options.effort == Effort::Measure && engine != Engine::Vendor {
+    if options.effort == Effort::Measure && engine != Engine::Vendor && platform::HAS_CLOCK {
         match contest.measure(&estimated) {
             // The estimate needs no arrays of its own.
             Err(Error::OutOfMemory { .. }) => {}
@@ -48,7 +55,11 @@ pub(crate) fn plan(
 pub(crate) fn schedule(problem: &Problem, threads: usize) -> Result<Schedule> {
     // Every algorithm holds a line somewhere, and this bounds the time that factoring takes.
     for axis in problem.axes() {
-        check_fits(axis.len as u128 * problem.precision().bytes() as u128)?;
+        let bytes = axis.len as u128 * problem.precision().bytes() as u128;
+        check_fits(bytes)?;
+        if 2 * bytes > MAX_LINE_BYTES {
+            return Err(out_of_memory(2 * bytes * LINES_IN_ADDRESS_SPACE));
+        }
     }
     schedule::of_problem(problem, threads)
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, PoisonError, RwLock, mpsc};
 use std::time::{Duration, Instant};
 
 use crossfft_core::backend::PlanOptions;
-use crossfft_core::{Engine, Error, FftBackend, Result};
+use crossfft_core::{Engine, Error, FftBackend, Result, platform};
 
 use crate::cases::{self, Cases};
 use crate::checks::{Checked, Stop, runner};
@@ -183,7 +183,7 @@ impl Case {
         let _shared =
             (!self.is_alone).then(|| PROCESS.read().unwrap_or_else(PoisonError::into_inner));
         let _alone = self.is_alone.then(|| PROCESS.write().unwrap_or_else(PoisonError::into_inner));
-        let start = Instant::now();
+        let start = platform::HAS_CLOCK.then(Instant::now);
         let checked = catch_unwind(AssertUnwindSafe(|| (self.check)())).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
@@ -196,7 +196,11 @@ impl Case {
             Err(Stop::Declined(reason)) => (Outcome::Failed(format!("refused: {reason}")), 0.0),
             Err(Stop::Failed(reason)) => (Outcome::Failed(reason), 0.0),
         };
-        Report { outcome, share_of_bound, elapsed: start.elapsed() }
+        Report {
+            outcome,
+            share_of_bound,
+            elapsed: start.map_or(Duration::ZERO, |start| start.elapsed()),
+        }
     }
 }
 
@@ -226,12 +230,15 @@ pub struct Report {
     pub outcome: Outcome,
     /// If it passed, its largest error over the contract's bound; zero if it measures none.
     pub share_of_bound: f64,
-    /// How long it took, planning and the oracle included.
+    /// How long it took, planning and the oracle included; zero on a platform with no clock.
     pub elapsed: Duration,
 }
 
 /// Runs `cases` on up to `threads` threads, and calls `on_report` on this one as each ends.
 pub fn run_all(cases: &[Case], threads: usize, mut on_report: impl FnMut(&Case, &Report)) {
+    if !platform::HAS_THREADS {
+        return cases.iter().for_each(|case| on_report(case, &case.run()));
+    }
     let next = AtomicUsize::new(0);
     let (sender, reports) = mpsc::channel();
     std::thread::scope(|scope| {

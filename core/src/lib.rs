@@ -34,6 +34,8 @@ mod ops;
 #[doc(hidden)]
 pub mod per_process;
 mod pinned;
+#[doc(hidden)]
+pub mod platform;
 pub mod problem;
 mod program;
 pub mod raw;

@@ -253,6 +253,13 @@ instruction_set! {
 }
 
 instruction_set! {
+    /// The kernels that need WebAssembly's SIMD128. An engine may have as few registers as x86.
+    #[cfg(target_arch = "wasm32")]
+    SIMD128 in simd128: crate::vector::simd128::Simd128F32, crate::vector::simd128::Simd128F64,
+    registers = 12, target_feature(enable = "simd128")
+}
+
+instruction_set! {
     /// The kernels that need AVX2 and FMA.
     #[cfg(target_arch = "x86_64")]
     AVX2 in avx2: crate::vector::avx2::Avx2F32, crate::vector::avx2::Avx2F64,

@@ -50,7 +50,7 @@ pub(crate) fn divide(threads: usize, blocks: usize, within: usize) -> Division {
 
 /// Divides threads over `lines` of `len` complex numbers of `element` bytes, which they can share.
 pub(crate) fn divide_lines(threads: usize, lines: usize, len: usize, element: usize) -> Division {
-    divide(threads, lines, worth(threads, len * element * sweeps(len)))
+    divide(threads, lines, worth(threads, len.saturating_mul(element * sweeps(len))))
 }
 
 #[cfg(test)]

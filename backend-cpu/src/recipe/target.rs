@@ -42,7 +42,9 @@ impl<'a> Target<'a> {
     pub fn unit(&self, set: InstructionSet) -> Unit<'a> {
         let weights = match set {
             InstructionSet::Scalar => &self.model.scalar,
-            InstructionSet::Neon | InstructionSet::Avx2 => &self.model.avx2,
+            InstructionSet::Simd128 | InstructionSet::Neon | InstructionSet::Avx2 => {
+                &self.model.avx2
+            }
             InstructionSet::Avx512 => &self.model.avx512,
         };
         Unit { set, kernels: set.kernels(self.precision), weights }

@@ -22,12 +22,12 @@ use crossfft_cpu::{Cpu, InstructionSet};
 use libtest_mimic::{Arguments, Completion, Trial};
 
 fn main() -> ExitCode {
-    use InstructionSet::{Avx2, Avx512, Neon, Scalar};
+    use InstructionSet::{Avx2, Avx512, Neon, Scalar, Simd128};
     let mut trials = plans::trials();
     trials.push(bounds::trial());
     #[cfg(feature = "rayon")]
     trials.push(rayon_pool::trial());
-    for set in [Scalar, Neon, Avx2, Avx512] {
+    for set in [Scalar, Simd128, Neon, Avx2, Avx512] {
         // An odd count of threads splits nothing evenly.
         match Cpu::with_threads(3).and_then(|cpu| cpu.with_instruction_set(set)) {
             Ok(cpu) => {

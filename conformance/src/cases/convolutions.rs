@@ -331,6 +331,8 @@ fn given_spectrum<B: FftBackend>(target: &Target<B>) -> Checked {
 
 fn refusals<B: FftBackend>(target: &Target<B>) -> Result<f64, Stop> {
     let huge = usize::MAX / 64;
+    // The second is for 32-bit addresses.
+    let too_long = (huge / 16).max(1 << 25);
     let wrong: [(_, _, &[&str]); 7] = [
         ("an empty filter", Convolution::new([8], [0]), &["length 0"]),
         ("no axes", Convolution::new([8], []), &["one axis"]),
@@ -346,7 +348,7 @@ fn refusals<B: FftBackend>(target: &Target<B>) -> Result<f64, Stop> {
             &["[3, 8]", "[4, 4]"],
         ),
         ("a result that overflows", Convolution::new([huge, 1], [1, huge]), &["overflows"]),
-        ("a filter too large to hold", Convolution::new([8], [huge / 16]), &["allocate"]),
+        ("a filter too large to hold", Convolution::new([8], [too_long]), &["allocate"]),
     ];
     for (what, builder, values) in wrong {
         refused(what, builder.plan::<f32, B>(&target.backend), values)?;

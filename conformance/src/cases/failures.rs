@@ -101,16 +101,18 @@ fn double_precision<B: FftBackend>(target: &Target<B>) -> Result<(), Stop> {
 }
 
 fn no_memory<B: FftBackend>(target: &Target<B>) -> Result<(), Stop> {
-    for len in [1 << 48, usize::MAX] {
+    // More than any memory holds, or than 32-bit addresses reach.
+    let huge = |log2: u32, in_32_bits| 1usize.checked_shl(log2).unwrap_or(in_32_bits);
+    for len in [huge(48, 1 << 29), usize::MAX] {
         let bytes = (len as u128 * 8).to_string();
         let buffer = Buffer::<Complex32, B>::zeros(&target.backend, len);
         let error = refused("a huge buffer", buffer, &[&bytes])?;
         ensure!(matches!(error, Error::OutOfMemory { .. }), "the error is {error:?}");
     }
-    refused("a huge allocation", target.backend.allocate(1 << 56), &[])?;
+    refused("a huge allocation", target.backend.allocate(huge(56, usize::MAX - 7)), &[])?;
     // The second is prime, so its tables are as long as it is. A plan that needs no memory may
     // be made, but nothing may abort.
-    for len in [1 << 50, (1 << 50) - 27] {
+    for len in [huge(50, 1 << 29), huge(50, (1 << 29) + 38) - 27] {
         let fft = target.complex(&[len]).prepare([Call::FORWARD_INTO]);
         let run = fft
             .plan::<f32, B>(&target.backend)

@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::Barrier;
 
-use crossfft_core::{Buffer, Call, Complex32, FftBackend, Precision};
+use crossfft_core::{Buffer, Call, Complex32, FftBackend, Precision, platform};
 
 use super::Cases;
 use super::known_answers::widen;
@@ -70,6 +70,7 @@ fn ordered<B: FftBackend>(target: &Target<B>) -> Checked {
 }
 
 fn plan_at_once<B: FftBackend>(target: &Target<B>) -> Checked {
+    need_threads()?;
     let start = Barrier::new(8);
     // No other case has this length, so that the threads find no kernel ready.
     let work = |height: u8| {
@@ -87,6 +88,19 @@ fn plan_at_once<B: FftBackend>(target: &Target<B>) -> Checked {
     })
 }
 
+/// Skips a case where no thread can be started.
+pub(super) fn need_threads() -> Result<(), Stop> {
+    match platform::HAS_THREADS {
+        true => Ok(()),
+        false => Err(Stop::Skipped("the platform has no threads".into())),
+    }
+}
+
+/// The result of `work`, which runs on a thread of its own if the platform has any.
+fn elsewhere<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Stop> {
+    if platform::HAS_THREADS { joined(std::thread::spawn(work).join()) } else { Ok(work()) }
+}
+
 pub(super) fn joined<T>(result: std::thread::Result<T>) -> Result<T, Stop> {
     result.map_err(|_| Stop::Failed("a thread panicked".into()))
 }
@@ -99,7 +113,7 @@ fn cloned<B: FftBackend>(target: &Target<B>) -> Checked {
         clone.forward_into(&impulse(3.0), &mut spectrum)?;
         is_flat(&spectrum, 3.0)
     };
-    joined(std::thread::spawn(work).join())?
+    elsewhere(work)?
 }
 
 fn drop_orders<B: FftBackend>(target: &Target<B>) -> Checked {
@@ -116,7 +130,7 @@ fn drop_orders<B: FftBackend>(target: &Target<B>) -> Checked {
         owners.extend(kept.take_if(|_| round % 2 == 0).map(|buffer| Box::new(buffer) as _));
         random.shuffle(&mut owners);
         for owner in owners {
-            joined(std::thread::spawn(move || drop(owner)).join())?;
+            elsewhere(move || drop(owner))?;
         }
         if let Some(spectrum) = kept {
             is_flat(&spectrum.to_vec()?, 2.0)?;
@@ -128,6 +142,7 @@ fn drop_orders<B: FftBackend>(target: &Target<B>) -> Checked {
 fn bounded_memory<B: FftBackend>(target: &Target<B>) -> Checked {
     // One table of roots kept for each of the last 2500 lengths would be 200 MiB.
     const MOST: u64 = 64 << 20;
+    need_threads()?;
     // On a GPU each length is a kernel to compile, so every core plans.
     let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(16));
     let plan_all = |lengths: Range<usize>| {

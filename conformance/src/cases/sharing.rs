@@ -5,7 +5,7 @@ use crossfft_core::{Buffer, Call, Complex32, FftBackend, PlanCache, Precision, W
 use super::Cases;
 use super::failures::refused;
 use super::known_answers::widen;
-use super::lifetimes::{LEN, impulse, is_flat};
+use super::lifetimes::{LEN, impulse, is_flat, need_threads};
 use crate::Tier;
 use crate::checks::{Checked, Stop, close, ensure};
 use crate::oracle::fourier_bound;
@@ -17,6 +17,7 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
 }
 
 fn on_threads(work: impl Fn(u8) -> Checked + Sync) -> Checked {
+    need_threads()?;
     std::thread::scope(|scope| {
         let work = &work;
         let threads: Vec<_> = (1..=4).map(|number| scope.spawn(move || work(number))).collect();

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crossfft_core::{Buffer, Call, Complex32, ComplexPlan, DeviceKind, FftBackend, Precision};
 
-use super::lifetimes::{joined, resident_bytes};
+use super::lifetimes::{joined, need_threads, resident_bytes};
 use super::{Cases, widen};
 use crate::Tier;
 use crate::checks::{Checked, Stop, close, ensure};
@@ -49,6 +49,7 @@ fn works<B: FftBackend>(plan: &mut ComplexPlan<f32, B>, height: f32) -> Checked 
 /// The threads pass plans to each other through a pool, so each is made, run, cloned and dropped on
 /// whichever thread picks it up.
 fn threads<B: FftBackend>(target: &Target<B>) -> Checked {
+    need_threads()?;
     let pool = Mutex::new(Vec::new());
     let lock = || pool.lock().unwrap_or_else(PoisonError::into_inner);
     let work = |seed: u8| {

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::{io, process};
 
 use super::format::{VERSION, Winners};
+use crate::platform;
 
 pub(super) struct Store {
     path: Option<PathBuf>,
@@ -71,6 +72,9 @@ fn lock(path: &Path) -> io::Result<File> {
 /// Writes a file whole or not at all.
 pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
     static SERIAL: AtomicU64 = AtomicU64::new(0);
+    if !platform::HAS_FILES {
+        return Err(io::ErrorKind::Unsupported.into());
+    }
     let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
     let partial = path.with_added_extension(format!("{}-{serial}.crossfft-partial", process::id()));
     let written = fs::write(&partial, text).and_then(|()| fs::rename(&partial, path));

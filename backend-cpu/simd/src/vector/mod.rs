@@ -9,7 +9,10 @@ pub(crate) mod avx2;
 pub(crate) mod avx512;
 #[cfg(target_arch = "aarch64")]
 pub(crate) mod neon;
+mod one_lane;
 pub(crate) mod scalar;
+#[cfg(target_arch = "wasm32")]
+pub(crate) mod simd128;
 
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -231,6 +234,14 @@ pub(crate) fn prefetch(address: *const u8) {
     }
     let _ = address;
 }
+
+/// Defines methods that are one expression each, and always inlined.
+macro_rules! inlined {
+    ($($(@$unsafe:tt)? fn $name:ident $arguments:tt -> $result:ty = $body:expr;)*) => {
+        $(#[inline(always)] $($unsafe)? fn $name $arguments -> $result { $body })*
+    };
+}
+use inlined;
 
 /// Defines methods of a vector that are one expression of intrinsics each.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]

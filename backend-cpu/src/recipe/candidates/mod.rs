@@ -34,8 +34,9 @@ pub(crate) fn of_pass(
     if engine != Engine::Vendor {
         add_own(&mut candidates, target, pass, breadth);
     }
-    // Beside x86's vectors rustfft seldom wins, and the model cannot tell when. Only timing picks it.
-    let is_outrun = matches!(target.set, InstructionSet::Avx2 | InstructionSet::Avx512);
+    // Where the two have been timed rustfft seldom wins, and the model cannot tell when. Only timing
+    // picks it there.
+    let is_outrun = !matches!(target.set, InstructionSet::Scalar | InstructionSet::Neon);
     let has_a_chance = engine == Engine::Auto && (!is_outrun || breadth == Breadth::Wide);
     if pass.transform.is_fourier() && (engine == Engine::Vendor || has_a_chance) {
         candidates.push(Algorithm::Vendor);
