@@ -51,7 +51,7 @@ struct Timing {
 }
 
 fn time<T: Real + FftNum + From<f32> + Into<f64>>(len: usize, lines: usize) -> Result<Timing> {
-    let mut plan = Fft::complex([lines, len]).plan::<T, _>(&Device::cpu())?;
+    let mut plan = Fft::complex([lines, len]).axes([-1]).plan::<T, _>(&Device::cpu())?;
     let peer = FftPlanner::<T>::new().plan_fft_forward(len);
     let signal: Vec<Complex<T>> = (0..len * lines).map(noise).collect();
     let scratch_len = peer
