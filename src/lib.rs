@@ -1,4 +1,5 @@
-//! One FFT API with NumPy's results on the CPU, CUDA and OpenCL, for any length, axes and strides.
+//! One FFT API with NumPy's results on the CPU, CUDA, OpenCL and wgpu, for any length, axes and
+//! strides.
 //!
 //! ```
 //! use crossfft::{Complex32, Device, Fft};
@@ -21,7 +22,7 @@
 //! | Do your own arithmetic there, and sums | [`expr`], [`FilterBank`] |
 //! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`], [`Window`] |
 //! | Port cuFFT code | [`classic`] |
-//! | Use `ndarray`, cudarc or OpenCL arrays | [`interop`] |
+//! | Use `ndarray`, cudarc, OpenCL or wgpu arrays | [`interop`] |
 //! | Write a backend | [`FftBackend`], [`problem`], [`raw`] |
 //!
 //! | Feature | Adds |
@@ -30,6 +31,7 @@
 //! | `cuda-any-toolkit` | The same, whatever `nvcc` is installed; not for a crate that names cudarc's version |
 //! | `opencl` | OpenCL devices, also loaded at run time |
 //! | `vkfft` | VkFFT as OpenCL's vendor engine; the build needs its header |
+//! | `wgpu` | Vulkan, Metal and DirectX 12, and WebGPU in a browser |
 //! | `ndarray` | Transforms of `ndarray` views |
 //! | `rayon` | A CPU device on your own rayon pool |
 //! | `mpi` | Transforms across MPI ranks; the build needs an MPI library and libclang |
@@ -50,6 +52,8 @@ pub use crossfft_cpu as cpu;
 pub use crossfft_cuda as cuda;
 #[cfg(feature = "opencl")]
 pub use crossfft_opencl as opencl;
+#[cfg(feature = "wgpu")]
+pub use crossfft_wgpu as wgpu;
 pub use device::{Backend, Device, Listing};
 pub use one_call::{default_cache, fft, fftn, ifft, ifftn, irfft, irfftn, rfft, rfftn};
 

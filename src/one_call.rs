@@ -6,10 +6,11 @@ use crossfft_core::{Complex, Element, Error, Fft, Real, Result};
 use crate::{Device, PlanCache};
 
 /// The cache that [`fft`] and the other one-call functions keep their plans in. Its device is what
-/// [`Device::best`] gave on the first call that succeeded. A child of `fork` gets a new cache.
+/// [`Device::best_with_f64`] gave on the first call that succeeded. A child of `fork` gets a new
+/// cache.
 pub fn default_cache() -> Result<&'static PlanCache> {
     static CACHE: PerProcess<PlanCache> = PerProcess::new();
-    CACHE.get_or_try_init(|| Ok(PlanCache::new(&Device::best()?)))
+    CACHE.get_or_try_init(|| Ok(PlanCache::new(&Device::best_with_f64()?)))
 }
 
 /// The spectrum of a complex signal.

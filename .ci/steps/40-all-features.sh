@@ -2,5 +2,5 @@
 need_every_feature
 need_nvrtc
 
-# The step "tests" runs the suite on the CPU.
-CROSSFFT_REQUIRE=opencl,vkfft,nvrtc cargo test "${everything[@]}" --quiet -- --skip cpu/
+# The step "tests" runs the suite on the CPU, and the step "wgpu" on wgpu.
+CROSSFFT_REQUIRE=opencl,vkfft,nvrtc cargo test "${everything[@]}" --quiet -- --skip cpu/ --skip wgpu

@@ -63,19 +63,27 @@ pub fn planning(setup: &Setup) -> Result<()> {
         setup.rows()?.into_iter().step_by(if whole_set { 11 } else { 1 }).collect();
     let cache = env::temp_dir().join(format!("crossfft-planning-{}", std::process::id()));
     let engine = setup.options.engine.to_possible_value().ok_or("the engine has no name")?;
+    // NVIDIA's Vulkan driver keeps nothing in a folder that is not there.
+    std::fs::create_dir_all(cache.join("__GL_SHADER_DISK_CACHE_PATH"))?;
     let process = || -> Result<Vec<f64>> {
         let output = Command::new(env::current_exe()?)
             .args(["--measure", "first-runs", "--engine", engine.get_name()])
             .args([
                 "--device",
-                &setup.device.info().id,
+                setup.options.device.as_ref().unwrap_or(&setup.device.info().id),
                 "--threads",
                 &setup.options.threads.to_string(),
             ])
             .args(rows.iter().map(|row| format!("--rows={row}")))
             .envs(
-                ["CROSSFFT_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
-                    .map(|name| (name, cache.join(name))),
+                [
+                    "CROSSFFT_CACHE_DIR",
+                    "CUDA_CACHE_PATH",
+                    "POCL_CACHE_DIR",
+                    "MESA_SHADER_CACHE_DIR",
+                    "__GL_SHADER_DISK_CACHE_PATH",
+                ]
+                .map(|name| (name, cache.join(name))),
             )
             .stderr(Stdio::inherit())
             .output()?;

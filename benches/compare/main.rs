@@ -6,6 +6,7 @@ mod arrays;
 mod cached;
 mod chart;
 mod contenders;
+mod devices;
 mod graph;
 mod growth;
 mod host;
@@ -45,7 +46,8 @@ struct Setup {
 
 impl Setup {
     fn new(options: Options) -> Result<Self> {
-        let mut device = options.device.as_deref().map_or_else(Device::best, Device::open)?;
+        let mut device =
+            options.device.as_deref().map_or_else(|| Ok(Device::best()?), devices::open)?;
         if device.backend::<Cpu>().is_some() {
             let mut cpu = Cpu::with_threads(options.threads.into())?;
             if let Some(name) = &options.instruction_set {
@@ -81,6 +83,9 @@ impl Setup {
         }
         for set in sets.iter_mut().filter(|_| !options.filter.is_empty()) {
             set.rows.retain(|row| options.filter.iter().any(|part| row.to_string().contains(part)));
+        }
+        for set in &mut sets {
+            set.rows.retain(|row| devices::takes(&self.device, row));
         }
         sets.retain(|set| !set.rows.is_empty());
         if sets.is_empty() {

@@ -11,9 +11,13 @@ use clap::{Parser, ValueEnum};
 pub struct Options {
     /// Keep only the rows whose `kind,precision,shape,batch` contains one of these
     pub filter: Vec<String>,
-    /// Such as cpu, cuda:0 or opencl:1 [default: the best]
+    /// Such as cpu, cuda:0, opencl:1 or wgpu:0. `wgpu:0@32` holds a group to 32 KiB of memory
+    /// [default: the best]
     #[arg(long)]
     pub device: Option<String>,
+    /// Also time crossfft on this device, as a peer. May be repeated
+    #[arg(long, value_name = "DEVICE")]
+    pub beside: Vec<String>,
     /// A CSV file, one row such as c2c,f32,1024,256, or a set: gpu, gpu-everyday, gpu-signal, cpu,
     /// cpu-everyday, small, large, inverse, axis, split, signal, drawn, drawn-gpu-everyday or
     /// drawn-cpu-everyday. May be repeated [default: gpu or cpu]

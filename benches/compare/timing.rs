@@ -10,7 +10,7 @@ use crossfft::Precision;
 use rayon::prelude::*;
 
 use crate::arrays::{Arrays, factor_numbers};
-use crate::contenders::{COPY, Contender, MEASURED, Plan, Planned, copy, is_ours};
+use crate::contenders::{COPY, Contender, MEASURED, Plan, Planned, copy, is_ours, ours};
 use crate::results::Results;
 use crate::rows::Row;
 use crate::samples::Samples;
@@ -58,13 +58,40 @@ impl Failures {
     }
 }
 
+/// A device, with its contenders and what they have prepared for each row.
+struct Side<'a> {
+    setup: &'a Setup,
+    contenders: Vec<Contender>,
+    prepared: std::vec::IntoIter<Prepared>,
+    /// For each precision.
+    arrays: [Arrays; 2],
+}
+
+impl<'a> Side<'a> {
+    fn new(setup: &'a Setup, rows: &[Row], contenders: Vec<Contender>) -> Result<Self> {
+        let prepared = prepare(setup, rows, &contenders)?.into_iter();
+        let arrays = |precision| Arrays::new(&setup.device, precision, rows);
+        let arrays = [arrays(Precision::Single)?, arrays(Precision::Double)?];
+        Ok(Self { setup, contenders, prepared, arrays })
+    }
+}
+
 /// The results, and the count of rows on which crossfft failed.
 pub fn measure(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result<(Results, usize)> {
-    let prepared = prepare(setup, rows, contenders)?;
-    let mut single = Arrays::new(&setup.device, Precision::Single, rows)?;
-    let mut double = Arrays::new(&setup.device, Precision::Double, rows)?;
+    let on = |name: &String| {
+        let mut options = setup.options.clone();
+        options.device = Some(name.clone());
+        Setup::new(options)
+    };
+    let others = setup.options.beside.iter().map(on).collect::<Result<Vec<_>>>()?;
+    let mut sides = vec![Side::new(setup, rows, contenders.iter().map(|&&own| own).collect())?];
+    for (other, name) in others.iter().zip(&setup.options.beside) {
+        let peer = Contender { name: name.clone().leak(), devices: "", plan: ours::plan };
+        sides.push(Side::new(other, rows, vec![peer])?);
+    }
 
-    let mut names: Vec<_> = contenders.iter().map(|contender| contender.name.to_owned()).collect();
+    let all = sides.iter().flat_map(|side| &side.contenders);
+    let mut names: Vec<_> = all.map(|contender| contender.name.to_owned()).collect();
     if setup.options.graph {
         let replayed = contenders.iter().filter(|contender| contender.name != COPY);
         names.extend(replayed.map(|contender| contender.name.to_owned() + graph::SUFFIX));
@@ -73,16 +100,9 @@ pub fn measure(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result
     println!("{}", Results::header(&names));
 
     let (mut results, mut failures) = (Results::default(), Failures::default());
-    for (row, prepared) in rows.iter().zip(prepared) {
-        let arrays = if row.precision == Precision::Single { &mut single } else { &mut double };
-        let mut entrants = enter(setup, row, contenders, prepared, arrays, &mut failures)?;
-        for _ in 0..setup.options.rounds {
-            for Entrant { plan, calls, runs, seconds, .. } in &mut entrants {
-                seconds.push(time(setup, &mut **plan, arrays, *runs)? / *calls as f64);
-            }
-        }
-        for Entrant { name, plan, seconds, .. } in &mut entrants {
-            seconds.sort_by(f64::total_cmp);
+    for row in rows {
+        let entrants = race(setup, row, &mut sides, &mut failures)?;
+        for Entrant { name, plan, seconds, .. } in &entrants {
             let chosen = seconds[if setup.is_cpu() { 0 } else { seconds.len() / 2 }];
             results.push(row, name, chosen * 1e3, plan.memory());
         }
@@ -96,14 +116,39 @@ pub fn measure(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result
     Ok((results, failures.ours))
 }
 
+/// Times the next row on every side. Each entrant's times are sorted.
+fn race(
+    setup: &Setup,
+    row: &Row,
+    sides: &mut [Side<'_>],
+    failures: &mut Failures,
+) -> Result<Vec<Entrant>> {
+    let mut fields = Vec::new();
+    for Side { setup, contenders, prepared, arrays } in sides {
+        let arrays = &mut arrays[usize::from(row.precision != Precision::Single)];
+        let prepared = prepared.next().ok_or("a row was not prepared")?;
+        fields.push((*setup, enter(setup, row, contenders, prepared, arrays, failures)?, arrays));
+    }
+    for _ in 0..setup.options.rounds {
+        for (setup, entrants, arrays) in &mut fields {
+            for Entrant { plan, calls, runs, seconds, .. } in entrants {
+                seconds.push(time(setup, &mut **plan, arrays, *runs)? / *calls as f64);
+            }
+        }
+    }
+    let mut entrants: Vec<_> = fields.into_iter().flat_map(|field| field.1).collect();
+    entrants.iter_mut().for_each(|entrant| entrant.seconds.sort_by(f64::total_cmp));
+    Ok(entrants)
+}
+
 /// Works out every row's samples on all cores, and on a GPU compiles its plans there too. A planner
 /// that measures needs the machine to itself, so it waits.
-fn prepare(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result<Vec<Prepared>> {
+fn prepare(setup: &Setup, rows: &[Row], contenders: &[Contender]) -> Result<Vec<Prepared>> {
     let start = Instant::now();
     let is_early = |name| !setup.is_cpu() && !setup.options.tune && name != MEASURED;
     let prepare = |row: &Row| {
         let plan =
-            |contender: &&Contender| is_early(contender.name).then(|| (contender.plan)(setup, row));
+            |contender: &Contender| is_early(contender.name).then(|| (contender.plan)(setup, row));
         let (samples, plans) =
             rayon::join(|| Samples::of(row), || contenders.par_iter().map(plan).collect());
         Ok(Prepared { samples: samples?, plans })
@@ -117,7 +162,7 @@ fn prepare(setup: &Setup, rows: &[Row], contenders: &[&Contender]) -> Result<Vec
 fn enter(
     setup: &Setup,
     row: &Row,
-    contenders: &[&Contender],
+    contenders: &[Contender],
     Prepared { samples, plans }: Prepared,
     arrays: &mut Arrays,
     failures: &mut Failures,
@@ -125,7 +170,7 @@ fn enter(
     arrays.factor.write(0, &factor_numbers(row))?;
     let of_copy = Samples::of_copy(copy::numbers(row));
     let (mut entrants, mut replays) = (Vec::new(), Vec::new());
-    for (&&Contender { name, plan, .. }, planned) in contenders.iter().zip(plans) {
+    for (&Contender { name, plan, .. }, planned) in contenders.iter().zip(plans) {
         let samples = if name == COPY { &of_copy } else { &samples };
         let enter = |plan| Entrant::new(setup, name.into(), plan, 1, arrays, samples);
         let planned = planned.unwrap_or_else(|| plan(setup, row));

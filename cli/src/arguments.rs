@@ -8,7 +8,7 @@ use clap::{Arg, Args, Parser, Subcommand};
 use crossfft::{ConvolutionMode, Device, Engine, Norm, TrigType, Window};
 use crossfft_conformance::Tier;
 
-/// Fourier transforms with NumPy's results, on the CPU, CUDA and OpenCL
+/// Fourier transforms with NumPy's results, on the CPU, CUDA, OpenCL and wgpu
 #[derive(Debug, Parser)]
 #[command(name = "crossfft", version)]
 pub struct Arguments {
@@ -51,7 +51,7 @@ pub enum Command {
 /// Where the work is done.
 #[derive(Debug, Args)]
 pub struct Target {
-    /// cpu, cuda:N or opencl:N [default: $CROSSFFT_DEVICE, or else the best there is]
+    /// cpu, cuda:N, opencl:N or wgpu:N [default: $CROSSFFT_DEVICE, or else the best there is]
     #[arg(long, display_order = 100)]
     device: Option<String>,
     /// Force crossfft's own kernels, or the vendor's library

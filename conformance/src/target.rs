@@ -68,6 +68,18 @@ impl<B: FftBackend> Target<B> {
                 "it needs {needed} GiB, in allocations of {each} GiB"
             )));
         }
+        let item = problem.to_builder().batch([]).build()?;
+        let [item_input, item_output] = [
+            item.input_reach().len() * item.kind().input_domain().parts(),
+            item.output_reach().len() * item.kind().output_domain().parts(),
+        ];
+        let span = item_input.max(item_output) as u64 * precision.bytes() as u64;
+        if span > info.max_transform_bytes {
+            let limit = info.max_transform_bytes;
+            return Err(Stop::Skipped(format!(
+                "one transform spans {span} bytes, and the device's limit is {limit}"
+            )));
+        }
         let plan = self.plan(problem)?;
         let taken = TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = FREED.wait_while(taken, |taken| *taken > 0 && *taken + bytes > budget);

@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::ops::DerefMut;
+use std::pin::Pin;
 use std::ptr::NonNull;
 
 use num_complex::Complex64;
@@ -46,6 +47,19 @@ pub trait FftBackend: Clone + fmt::Debug + Send + Sync + 'static {
     /// # Safety
     /// `from` is memory of this queue that covers `to.len()` bytes.
     unsafe fn download(&self, from: RawView<'_, Self::Memory>, to: &mut [u8]) -> Result<()>;
+
+    /// [`download`](Self::download), for a caller that cannot block. By default it does block.
+    ///
+    /// # Safety
+    /// As for that method.
+    unsafe fn download_async<'a>(
+        &'a self,
+        from: RawView<'a, Self::Memory>,
+        to: &'a mut [u8],
+    ) -> Pending<'a> {
+        // SAFETY: the caller's promise.
+        Box::pin(async move { unsafe { self.download(from, to) } })
+    }
 
     /// Queues a copy of `bytes` on the device.
     ///
@@ -96,6 +110,11 @@ pub trait FftBackend: Clone + fmt::Debug + Send + Sync + 'static {
 
     /// Waits for all the work on this queue.
     fn synchronize(&self) -> Result<()>;
+
+    /// [`synchronize`](Self::synchronize), for a caller that cannot block. By default it does block.
+    fn synchronize_async(&self) -> Pending<'_> {
+        Box::pin(async { self.synchronize() })
+    }
 
     /// Presents host memory as this device's own, with no copy. A device that does not compute on
     /// host memory returns `None`, and host data is then staged through its memory. One that
@@ -150,6 +169,9 @@ pub trait FftBackend: Clone + fmt::Debug + Send + Sync + 'static {
 fn no_expressions(info: &DeviceInfo) -> Error {
     Error::Unsupported(format!("the backend of {} does not compute expressions", info.id))
 }
+
+/// A wait for a device, which any executor can run.
+pub type Pending<'a> = Pin<Box<dyn Future<Output = Result<()>> + Send + 'a>>;
 
 /// Page-locked host memory, which is released on drop.
 pub type PinnedMemory = Box<dyn DerefMut<Target = [u8]> + Send + Sync>;
@@ -339,6 +361,9 @@ pub struct DeviceInfo {
     pub memory_bytes: u64,
     /// Its largest single allocation.
     pub max_allocation_bytes: u64,
+    /// The most bytes that the input, the output or the workspace of one transform may span, however
+    /// large its batch. It is `u64::MAX` where only the size of an allocation limits them.
+    pub max_transform_bytes: u64,
 }
 
 impl DeviceInfo {
@@ -356,6 +381,7 @@ impl DeviceInfo {
             supports_f64: true,
             memory_bytes,
             max_allocation_bytes: memory_bytes,
+            max_transform_bytes: u64::MAX,
         }
     }
 }

@@ -171,6 +171,25 @@ macro_rules! readable {
                 Ok(data)
             }
 
+            /// [`read`](Self::read) as a future, which a browser needs. Only a wgpu device lets the
+            /// thread do other work meanwhile.
+            pub async fn read_async(&self, to: &mut [E]) -> Result<()> {
+                self.0.check_len(to.len())?;
+                if to.is_empty() {
+                    return Ok(());
+                }
+                let bytes = bytemuck::cast_slice_mut(to);
+                // SAFETY: the region is this queue's and is as long as `to`.
+                unsafe { self.device().download_async(self.as_raw(), bytes) }.await
+            }
+
+            /// [`to_vec`](Self::to_vec), in the way of [`read_async`](Self::read_async).
+            pub async fn to_vec_async(&self) -> Result<Vec<E>> {
+                let mut data = zeroed_vec(self.len())?;
+                self.read_async(&mut data).await?;
+                Ok(data)
+            }
+
             /// The backend's own memory, and the first element's place in it.
             pub fn as_raw(&self) -> RawView<'_, B::Memory> {
                 RawView::new(self.0.parts().1, self.0.offset)

@@ -17,4 +17,5 @@ pub mod vendor;
 pub use crossfft_core::tuning;
 pub use generator::{candidate, candidates, fit, labels, recipe, unaligned_recipe};
 pub use limits::{CarveOut, Dialect, Limits};
+pub use print::wgsl;
 pub use recipe::{Arg, Kernel, Launch, Recipe, Slot};

@@ -7,6 +7,8 @@ pub enum Dialect {
     Cuda,
     /// OpenCL C 1.2.
     OpenCl,
+    /// WGSL, for wgpu.
+    Wgsl,
 }
 
 /// How a compute unit's first-level cache is divided between shared memory and cached data.

@@ -9,7 +9,7 @@
 use std::fmt;
 use std::ptr::NonNull;
 
-use crossfft_core::backend::{Operands, PinnedMemory, PlanInfo, PlanOptions, RawView};
+use crossfft_core::backend::{Operands, Pending, PinnedMemory, PlanInfo, PlanOptions, RawView};
 use crossfft_core::formula::{Formula, FormulaPlan};
 use crossfft_core::problem::Problem;
 use crossfft_core::{DeviceInfo, Error, FftBackend, Result};
@@ -18,6 +18,8 @@ use crossfft_cpu::Cpu;
 use crossfft_cuda::Cuda;
 #[cfg(feature = "opencl")]
 use crossfft_opencl::OpenCl;
+#[cfg(feature = "wgpu")]
+use crossfft_wgpu::Wgpu;
 use enum_dispatch::enum_dispatch;
 
 use super::Device;
@@ -30,6 +32,8 @@ pub(super) enum AnyBackend {
     Cuda,
     #[cfg(feature = "opencl")]
     OpenCl,
+    #[cfg(feature = "wgpu")]
+    Wgpu,
 }
 
 /// The memory of a [`Device`].
@@ -39,6 +43,8 @@ pub enum AnyMemory {
     Cuda(Held<<Cuda as FftBackend>::Memory>),
     #[cfg(feature = "opencl")]
     OpenCl(Held<<OpenCl as FftBackend>::Memory>),
+    #[cfg(feature = "wgpu")]
+    Wgpu(Held<<Wgpu as FftBackend>::Memory>),
 }
 
 /// The plan of a [`Device`].
@@ -48,6 +54,8 @@ pub enum AnyPlan {
     Cuda(Box<<Cuda as FftBackend>::Plan>),
     #[cfg(feature = "opencl")]
     OpenCl(Box<<OpenCl as FftBackend>::Plan>),
+    #[cfg(feature = "wgpu")]
+    Wgpu(Box<<Wgpu as FftBackend>::Plan>),
 }
 
 /// A backend's memory, owned or borrowed.
@@ -184,6 +192,8 @@ variant!(Cpu, "cpu");
 variant!(Cuda, "cuda", *);
 #[cfg(feature = "opencl")]
 variant!(OpenCl, "opencl", *);
+#[cfg(feature = "wgpu")]
+variant!(Wgpu, "wgpu", *);
 
 type Raw<'a> = RawView<'a, AnyMemory>;
 
@@ -195,6 +205,7 @@ trait Erased {
     fn any_allocate(&self, bytes: usize) -> Result<AnyMemory>;
     unsafe fn any_upload(&self, from: &[u8], to: Raw<'_>) -> Result<()>;
     unsafe fn any_download(&self, from: Raw<'_>, to: &mut [u8]) -> Result<()>;
+    unsafe fn any_download_async<'a>(&'a self, from: Raw<'a>, to: &'a mut [u8]) -> Pending<'a>;
     unsafe fn any_copy(&self, from: Raw<'_>, to: Raw<'_>, bytes: usize) -> Result<()>;
     fn any_plan(&self, problem: &Problem, options: &PlanOptions) -> Result<AnyPlan>;
     fn any_clone_plan(&self, plan: &AnyPlan) -> Result<AnyPlan>;
@@ -209,6 +220,7 @@ trait Erased {
         scalars: &[f64],
     ) -> Result<()>;
     fn any_synchronize(&self) -> Result<()>;
+    fn any_synchronize_async(&self) -> Pending<'_>;
     unsafe fn any_borrow_host(&self, start: NonNull<u8>, bytes: usize) -> Option<AnyMemory>;
     fn any_fork(&self) -> Result<Device>;
     fn any_allocate_pinned(&self, bytes: usize) -> Result<Option<PinnedMemory>>;
@@ -241,6 +253,14 @@ impl<B: Variant> Erased for B {
     unsafe fn any_download(&self, from: Raw<'_>, to: &mut [u8]) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.download(own_view::<B>(from)?, to) }
+    }
+
+    unsafe fn any_download_async<'a>(&'a self, from: Raw<'a>, to: &'a mut [u8]) -> Pending<'a> {
+        match own_view::<B>(from) {
+            // SAFETY: the caller's promise.
+            Ok(from) => unsafe { self.download_async(from, to) },
+            Err(error) => Box::pin(std::future::ready(Err(error))),
+        }
     }
 
     unsafe fn any_copy(&self, from: Raw<'_>, to: Raw<'_>, bytes: usize) -> Result<()> {
@@ -290,6 +310,10 @@ impl<B: Variant> Erased for B {
         self.synchronize()
     }
 
+    fn any_synchronize_async(&self) -> Pending<'_> {
+        self.synchronize_async()
+    }
+
     #[inline(always)]
     unsafe fn any_borrow_host(&self, start: NonNull<u8>, bytes: usize) -> Option<AnyMemory> {
         // SAFETY: the caller's promise.
@@ -330,6 +354,11 @@ impl FftBackend for Device {
     unsafe fn download(&self, from: Raw<'_>, to: &mut [u8]) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.0.any_download(from, to) }
+    }
+
+    unsafe fn download_async<'a>(&'a self, from: Raw<'a>, to: &'a mut [u8]) -> Pending<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.any_download_async(from, to) }
     }
 
     unsafe fn copy(&self, from: Raw<'_>, to: Raw<'_>, bytes: usize) -> Result<()> {
@@ -384,6 +413,10 @@ impl FftBackend for Device {
 
     fn synchronize(&self) -> Result<()> {
         self.0.any_synchronize()
+    }
+
+    fn synchronize_async(&self) -> Pending<'_> {
+        self.0.any_synchronize_async()
     }
 
     #[inline(always)]

@@ -10,6 +10,28 @@ pub(super) struct Entry {
     pub(super) open: fn(usize) -> Result<Device>,
 }
 
+/// The one backend that a browser has, and so the one with forms that do not block.
+#[cfg(feature = "wgpu")]
+const ASYNC_BACKEND: &str = "wgpu";
+
+impl Entry {
+    pub(super) async fn devices_async(&self) -> Result<Vec<DeviceInfo>> {
+        match self.name {
+            #[cfg(feature = "wgpu")]
+            ASYNC_BACKEND => crossfft_wgpu::Wgpu::devices_async().await,
+            _ => (self.devices)(),
+        }
+    }
+
+    pub(super) async fn open_async(&self, index: usize) -> Result<Device> {
+        match self.name {
+            #[cfg(feature = "wgpu")]
+            ASYNC_BACKEND => crossfft_wgpu::Wgpu::new_async(index).await.map(Device::from),
+            _ => (self.open)(index),
+        }
+    }
+}
+
 macro_rules! optional {
     ($feature:literal, $backend:ty) => {
         Entry {
@@ -30,9 +52,10 @@ macro_rules! optional {
 }
 
 /// In order of preference.
-pub(super) const BACKENDS: [Entry; 3] = [
+pub(super) const BACKENDS: [Entry; 4] = [
     optional!("cuda", crossfft_cuda::Cuda),
     optional!("opencl", crossfft_opencl::OpenCl),
+    optional!("wgpu", crossfft_wgpu::Wgpu),
     Entry {
         name: "cpu",
         devices: || Ok(vec![Device::cpu().info().clone()]),

@@ -11,7 +11,7 @@ fn every_listed_device_opens_by_its_name() -> Result<()> {
     let list = Device::list();
     assert_eq!(
         list.iter().map(|entry| entry.backend).collect::<Vec<_>>(),
-        ["cuda", "opencl", "cpu"]
+        ["cuda", "opencl", "wgpu", "cpu"]
     );
     for entry in list {
         assert_eq!(Device::open(entry.backend).is_ok(), entry.devices.is_ok());
@@ -34,13 +34,14 @@ fn a_wrong_name_is_never_another_device() {
         "cuda:-1",
         "cuda:999",
         "opencl:999",
+        "wgpu:999",
         "cuda:0:0",
     ] {
         assert!(Device::open(name).is_err(), "{name}");
     }
     assert_fails(
         Device::open("tpu:0"),
-        "device `tpu:0` is not available: a device's name is cpu, cuda:N or opencl:N",
+        "device `tpu:0` is not available: a device's name is cpu, cuda:N, opencl:N or wgpu:N",
     );
     if !cfg!(feature = "cuda") {
         assert_fails(

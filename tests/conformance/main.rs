@@ -3,7 +3,7 @@
 //!
 //! | Variable | Meaning |
 //! | --- | --- |
-//! | `CROSSFFT_REQUIRE` | What may not be missing, of `cuda`, `opencl`, `cufft`, `nvrtc` and `vkfft`. Anything else that is missing is reported as ignored. |
+//! | `CROSSFFT_REQUIRE` | What may not be missing, of `cuda`, `opencl`, `wgpu`, `cufft`, `nvrtc` and `vkfft`. Anything else that is missing is reported as ignored. |
 //! | `CROSSFFT_TIER` | `smoke`, `standard`, `slow` or `exhaustive`. `sweeps` is what `exhaustive` adds to `slow`, alone. The default is `standard`, or `smoke` where kernels are compiled for a processor, and for a forced engine of the CPU. |
 //! | `CROSSFFT_REPLAY` | The problem that a failure printed, to run in place of the suite. |
 
@@ -61,6 +61,10 @@ fn on_device(
         ("generated", Engine::Generated, compiler),
         ("vendor", Engine::Vendor, library),
     ] {
+        // wgpu has one engine.
+        if backend == "wgpu" && engine != Engine::Auto {
+            continue;
+        }
         let prefix = format!("{device}/{name}");
         let mut options = PlanOptions::default();
         options.engine = engine;
@@ -98,7 +102,8 @@ fn counterpart(backend: &str, engine: Engine) -> crossfft::Result<Suite<Cpu>> {
 }
 
 fn tier(backend: &str, device: &Device, engine: Engine) -> crossfft::Result<Tier> {
-    let compiles_slowly = backend == "opencl" && device.info().kind != DeviceKind::Gpu;
+    let compiles_slowly =
+        matches!(backend, "opencl" | "wgpu") && device.info().kind != DeviceKind::Gpu;
     // The CPU's default engine is nearly always its own kernels, and CI gives rustfft the longer tiers.
     let is_forced_cpu = backend == "cpu" && engine != Engine::Auto;
     match env::var("CROSSFFT_TIER").as_deref() {

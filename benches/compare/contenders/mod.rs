@@ -46,6 +46,7 @@ pub struct Memory {
 /// A plan, or `None` if the contender has no way to run such a row.
 pub type Planned = Result<Option<Box<dyn Plan>>>;
 
+#[derive(Clone, Copy)]
 pub struct Contender {
     pub name: &'static str,
     /// What the names of the devices that it runs on start with.

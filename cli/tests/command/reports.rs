@@ -22,7 +22,7 @@ fn every_backend_has_devices_or_a_reason() {
     let backends = listing["backends"].as_array().unwrap();
     assert_eq!(
         backends.iter().map(|entry| &entry["backend"]).collect::<Vec<_>>(),
-        ["cuda", "opencl", "cpu"]
+        ["cuda", "opencl", "wgpu", "cpu"]
     );
     for entry in backends {
         assert_eq!(

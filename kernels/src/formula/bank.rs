@@ -8,7 +8,7 @@ use crossfft_core::Precision;
 use crossfft_core::formula::{Bank, Formula};
 
 use super::memory::Site;
-use super::{Argument, Draft, affordable_unroll};
+use super::{Argument, Coverage, Draft, affordable_unroll};
 use crate::tree::{Array, Builtin, Expr, ParameterKind, Type};
 
 /// The most slabs that a thread takes.
@@ -30,6 +30,8 @@ pub(super) fn draft<'a>(formula: &'a Formula, bank: &Bank, threads: usize) -> Dr
     let unroll = SLABS.min(affordable_unroll(formula)).min(1 << slabs.ilog2());
     let groups = (slabs.div_ceil(unroll) * slab).div_ceil(threads);
     let mut draft = Draft::new(formula, "filter_bank", threads, groups);
+    draft.coverage =
+        Coverage { margin: unroll * slab, ..Coverage::of_rows(formula, threads * unroll) };
     let [starts, bins, weights] =
         [(0, "starts"), (1, "bins"), (2, "weights")].map(|(table, name)| {
             Array::Device(draft.parameter(

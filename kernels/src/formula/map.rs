@@ -3,7 +3,7 @@
 use crossfft_core::formula::Formula;
 
 use super::memory::Site;
-use super::{Draft, affordable_unroll};
+use super::{Coverage, Draft, affordable_unroll};
 use crate::tree::{Builtin, Expr};
 
 /// What a thread loads of an array at once. A full compute unit then has 64 KiB in flight, which
@@ -15,6 +15,7 @@ pub(super) fn draft(formula: &Formula, threads: usize) -> Draft<'_> {
     let unroll =
         (BYTES_IN_FLIGHT / (parts * formula.precision.bytes())).min(affordable_unroll(formula));
     let mut draft = Draft::new(formula, "map", threads, formula.outputs.div_ceil(threads * unroll));
+    draft.coverage = Coverage::of_rows(formula, threads * unroll);
 
     let outputs = draft.count("outputs", formula.outputs);
     let group = Expr::from(Builtin::Group).cast(draft.index);

@@ -4,6 +4,7 @@
 //! lengths are its arguments, so a flat array of another length seldom needs another kernel.
 
 mod bank;
+mod coverage;
 mod map;
 mod memory;
 mod reduce;
@@ -13,6 +14,7 @@ mod terms;
 use crossfft_core::formula::{Formula, Function, Operation, Step};
 use crossfft_core::{Error, Result};
 
+use self::coverage::Coverage;
 use crate::tree::{
     Builder, Expr, GroupShape, Parameter, ParameterKind, Program, SharedArray, Type,
 };
@@ -38,6 +40,7 @@ pub struct Schedule {
 #[derive(Clone, Debug)]
 pub(crate) struct Launch {
     pub groups: usize,
+    pub coverage: Coverage,
     pub arguments: Vec<Argument>,
 }
 
@@ -86,6 +89,7 @@ struct Draft<'a> {
     name: &'static str,
     threads: usize,
     groups: usize,
+    coverage: Coverage,
     /// The type of every count and offset.
     index: Type,
     code: Builder,
@@ -106,6 +110,7 @@ impl<'a> Draft<'a> {
             name,
             threads,
             groups,
+            coverage: Coverage::of_rows(formula, formula.outputs),
             index: if is_small { Type::Int } else { Type::Long },
             code: Builder::default(),
             parameters: Vec::new(),
@@ -145,7 +150,10 @@ impl<'a> Draft<'a> {
             functions: Vec::new(),
             main: self.code.finish(self.name, Vec::new()),
         };
-        (program, Launch { groups: self.groups, arguments: self.arguments })
+        (
+            program,
+            Launch { groups: self.groups, coverage: self.coverage, arguments: self.arguments },
+        )
     }
 }
 

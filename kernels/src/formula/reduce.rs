@@ -9,7 +9,7 @@ use crossfft_core::formula::{Formula, Reduction};
 
 use super::memory::Site;
 use super::state::State;
-use super::{Argument, Draft, affordable_unroll};
+use super::{Argument, Coverage, Draft, affordable_unroll};
 use crate::Limits;
 use crate::tree::{Array, Builtin, Expr, ParameterKind, Scope, SharedArray, Statement, Type};
 
@@ -49,6 +49,15 @@ impl Tile {
     fn chunks(&self) -> usize {
         self.terms.div_ceil(self.lanes * self.unroll)
     }
+
+    fn coverage(&self, formula: &Formula) -> Coverage {
+        Coverage {
+            chunk_len: self.lanes * self.unroll,
+            chunks: self.chunks(),
+            is_row_major: formula.terms_are_inner,
+            ..Coverage::of_rows(formula, self.columns)
+        }
+    }
 }
 
 /// Where each value of a launch's states lies in the workspace, in bytes, and its type.
@@ -76,6 +85,7 @@ pub(super) fn drafts<'a>(
         let groups = formula.outputs.div_ceil(tile.columns) * tile.chunks();
         let name = if earlier.is_none() { "reduction" } else { "later_reduction" };
         let mut draft = Draft::new(formula, name, threads, groups);
+        draft.coverage = tile.coverage(formula);
         let seat = draft.seat(&tile);
         let states = draft.own_states(reduction, &tile, &seat, earlier.as_ref());
         let state = draft.merge_all(reduction, states);

@@ -2,6 +2,9 @@
 //!
 //! There are two for each precision, from one program, and everything else about a problem is an
 //! argument. `dense` walks contiguous data, with a factor that may repeat; `strided` does the rest.
+//!
+//! WGSL gets them with the branches that a problem does not take pruned. Its arrays have one type
+//! each, and its compilers may turn a branch into arithmetic, through which a copy would lose bits.
 
 mod kernel;
 mod operand;
@@ -16,8 +19,9 @@ use crossfft_core::problem::{Dim, Domain, Kind, Op, Problem};
 use crossfft_core::{Error, Precision, Result};
 
 use self::operand::Form;
-use self::signature::{Indexing, op_code};
+use self::signature::{Indexing, SELECTORS, op_code};
 use self::tiles::{DIRECT_RANK, Tiled};
+use crate::tree::{Parameter, Program};
 use crate::vendor::Place;
 use crate::{Arg, Dialect, Kernel, Launch, Limits, Recipe, Slot};
 
@@ -40,6 +44,17 @@ fn printed(dialect: Dialect, precision: Precision, indexing: Indexing, threads: 
     let print = || Kernel::new(kernel::program(precision, indexing, threads), dialect, None);
     let mut printed = PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
     printed.entry((dialect, precision, indexing, threads)).or_insert_with(print).clone()
+}
+
+/// The WGSL kernel for the branches that these arguments take.
+fn pruned(program: Program, args: &[Arg]) -> Kernel {
+    let selector = |(place, (parameter, arg)): (usize, (&Parameter, &Arg))| match *arg {
+        Arg::Long(value) if SELECTORS.contains(&&*parameter.name) => Some((place, value)),
+        _ => None,
+    };
+    let known: Vec<_> =
+        program.parameters.iter().zip(args).enumerate().filter_map(selector).collect();
+    Kernel::new(program.pruned(&known), Dialect::Wgsl, None)
 }
 
 /// The launch that runs a pointwise problem from `input` to `output`, less its last two arguments:
@@ -107,7 +122,10 @@ pub(crate) fn launch(
         groups
     };
 
-    let kernel = printed(limits.dialect, problem.precision(), indexing, threads);
+    let kernel = match limits.dialect {
+        Dialect::Wgsl => pruned(kernel::program(problem.precision(), indexing, threads), &args),
+        dialect => printed(dialect, problem.precision(), indexing, threads),
+    };
     let kernel =
         recipe.kernels.iter().position(|known| known.name == kernel.name).unwrap_or_else(|| {
             recipe.kernels.push(kernel);

@@ -20,6 +20,10 @@ const OPS: [Op; 9] = [
     Op::Sign,
 ];
 
+/// The parameters that select a kernel's branches.
+pub(super) const SELECTORS: [&str; 6] =
+    ["op", "accumulates", "input_form", "output_form", "factor_form", "rank"];
+
 /// The code of an operation, if the kernels have it.
 pub(super) fn op_code(op: Op) -> Option<usize> {
     OPS.iter().position(|&known| known == op)

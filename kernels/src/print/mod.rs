@@ -2,12 +2,14 @@
 //!
 //! CUDA C and OpenCL C differ only in their prelude, their entry point and a few words, so they
 //! share the printing of statements and expressions. The helpers that those call (`thread`,
-//! `group_barrier`, `load_streaming` and so on) are defined by each prelude.
+//! `group_barrier`, `load_streaming` and so on) are defined by each prelude. WGSL has a printer
+//! of its own.
 
 mod c;
 mod cuda;
 mod expression;
 mod opencl;
+pub mod wgsl;
 
 use crate::Dialect;
 use crate::tree::Program;
@@ -17,5 +19,6 @@ pub(crate) fn source(program: &Program, dialect: Dialect) -> String {
     match dialect {
         Dialect::Cuda => cuda::source(program),
         Dialect::OpenCl => opencl::source(program),
+        Dialect::Wgsl => wgsl::source(program, &wgsl::Bindings::apart(program)),
     }
 }

@@ -19,7 +19,11 @@ const ROUNDS: usize = 5;
 const MARGIN: f64 = 0.99;
 
 fn key<D: Driver>(driver: &D, problem: &Problem, engine: Engine) -> Key {
-    let api = if driver.limits().dialect == Dialect::Cuda { "cuda" } else { "opencl" };
+    let api = match driver.limits().dialect {
+        Dialect::Cuda => "cuda",
+        Dialect::OpenCl => "opencl",
+        Dialect::Wgsl => "wgpu",
+    };
     let engine = if engine == Engine::Generated { "generated" } else { "auto" };
     Key::new(&format!("{api} {}", driver.info().name), engine, &problem.to_string())
 }

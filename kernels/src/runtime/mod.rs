@@ -18,7 +18,7 @@ use crossfft_core::backend::RawView;
 use crossfft_core::{FftBackend, Result};
 
 pub use arrays::Arrays;
-pub use formula::{execute_formula, plan_formula};
+pub use formula::{FormulaLaunch, execute_formula, formula_launches, plan_formula};
 pub use loaded::LoadedKernels;
 pub use plan::GpuPlan;
 

@@ -12,6 +12,7 @@
 
 mod builder;
 mod expression;
+mod prune;
 mod statement;
 
 pub use builder::Builder;

@@ -1,0 +1,181 @@
+//! A device of wgpu, with its errors as values.
+//!
+//! wgpu panics on an error that no scope catches, so every call is made within [`Gpu::checked`]. A
+//! browser gives a scope's verdict later, and the first call after that reports it.
+
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crossfft_core::{Error, Result};
+use wgpu::{BufferUsages, ErrorFilter};
+
+use crate::signal::{Signal, lock, now};
+
+/// Whether this is a browser, where nothing can block.
+pub(crate) const IS_BROWSER: bool = cfg!(target_family = "wasm");
+
+type Verdict = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
+
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    /// The device's name in messages.
+    pub id: String,
+    /// Why the device was lost, once it is, if it is ours to watch.
+    pub loss: Arc<OnceLock<String>>,
+    /// The scopes that have not yet answered, the oldest first.
+    verdicts: Mutex<VecDeque<Verdict>>,
+}
+
+/// How a call waits for the device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Waiting {
+    Blocking,
+    Async,
+}
+
+impl Gpu {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, id: String) -> Self {
+        let (limits, (loss, verdicts)) = (device.limits(), Default::default());
+        Self { device, queue, limits, id, loss, verdicts }
+    }
+
+    /// Runs `work`, in which `call` allocates about so many bytes, and gives wgpu's errors back.
+    pub fn checked<T>(
+        &self,
+        call: &'static str,
+        bytes: u64,
+        work: impl FnOnce() -> T,
+    ) -> Result<T> {
+        let filters = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory];
+        // Scopes end in the reverse order, also when `work` unwinds.
+        let [outer, middle, inner] = filters.map(|filter| self.device.push_error_scope(filter));
+        let value = work();
+        // A lack of memory comes first, as the other errors then follow from it.
+        let (scopes, device) = ([inner.pop(), middle.pop(), outer.pop()], self.id.clone());
+        let mut verdict: Verdict = Box::pin(async move {
+            for scope in scopes {
+                if let Some(error) = scope.await {
+                    return Err(converted(&error, call, bytes, device));
+                }
+            }
+            Ok(())
+        });
+        match now(&mut verdict) {
+            Some(outcome) => outcome?,
+            None => lock(&self.verdicts).push_back(verdict),
+        }
+        self.check_earlier_calls()?;
+        self.check_not_lost(call).map(|()| value)
+    }
+
+    /// The first error among the verdicts that have come in.
+    fn check_earlier_calls(&self) -> Result<()> {
+        let mut verdicts = lock(&self.verdicts);
+        while let Some(outcome) = verdicts.front_mut().and_then(now) {
+            verdicts.pop_front();
+            outcome?;
+        }
+        Ok(())
+    }
+
+    /// A lost device fails no scope.
+    fn check_not_lost(&self, call: &'static str) -> Result<()> {
+        #[cfg(not(target_family = "wasm"))]
+        let is_valid = self.device.as_core().is_none_or(|core| core.is_valid());
+        #[cfg(target_family = "wasm")]
+        let is_valid = true;
+        let status = match self.loss.get() {
+            Some(reason) => format!("a lost device: {reason}"),
+            None if is_valid => return Ok(()),
+            None => "a lost device".into(),
+        };
+        Err(Error::Driver { call, status })
+    }
+
+    /// A buffer of zeros.
+    pub fn buffer(&self, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        if size > self.limits.max_buffer_size {
+            return Err(Error::OutOfMemory { bytes: size.into(), device: self.id.clone() });
+        }
+        let label = Some("crossfft");
+        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+        self.checked("Device::create_buffer", size, || self.device.create_buffer(&descriptor))
+    }
+
+    /// Writes whole words, after the work that has been submitted and before any that has not.
+    pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        let write = || self.queue.write_buffer(buffer, offset, bytes);
+        self.checked("Queue::write_buffer", bytes.len() as u64, write)
+    }
+
+    /// Waits for a callback on submitted work, and for the verdict on every call before it.
+    pub async fn wait_for(&self, signal: Signal, waiting: Waiting) -> Result<()> {
+        #[cfg(not(target_family = "wasm"))]
+        native::drive(&self.device, &signal, waiting);
+        debug_assert!(!IS_BROWSER || waiting == Waiting::Async);
+        let outcome = signal.await;
+        // They leave the list, where another call would put its waker in the place of this one's.
+        let verdicts = std::mem::take(&mut *lock(&self.verdicts));
+        for verdict in verdicts {
+            verdict.await?;
+        }
+        self.check_not_lost("Device::poll").and(outcome)
+    }
+}
+
+fn converted(error: &wgpu::Error, call: &'static str, bytes: u64, device: String) -> Error {
+    let (sort, description) = match error {
+        wgpu::Error::OutOfMemory { .. } => {
+            return Error::OutOfMemory { bytes: bytes.into(), device };
+        }
+        wgpu::Error::Validation { description, .. } => ("a validation error", description),
+        wgpu::Error::Internal { description, .. } => ("an internal error", description),
+    };
+    let cause = description.split_once("Caused by:").map_or(&**description, |parts| parts.1).trim();
+    match call {
+        COMPILE => Error::Build { compiler: "wgpu", log: cause.into() },
+        _ => Error::Driver { call, status: format!("{sort}: {cause}") },
+    }
+}
+
+/// The call whose errors are a compiler's.
+pub(crate) const COMPILE: &str = "Device::create_compute_pipeline";
+
+/// Outside a browser, callbacks run only while someone polls the device.
+#[cfg(not(target_family = "wasm"))]
+mod native {
+    use std::thread;
+
+    use super::{Error, Signal, Waiting};
+
+    /// Sees to it that the signal is set: by now, or from a thread of its own.
+    pub(super) fn drive(device: &wgpu::Device, signal: &Signal, waiting: Waiting) {
+        let on_thread = || {
+            let (device, signal) = (device.clone(), signal.clone());
+            thread::Builder::new().spawn(move || poll_until(&device, &signal)).is_ok()
+        };
+        if waiting == Waiting::Blocking || !on_thread() {
+            poll_until(device, signal);
+        }
+    }
+
+    fn poll_until(device: &wgpu::Device, signal: &Signal) {
+        // Another thread's poll may have taken the callback, and not yet run it.
+        while !signal.is_set() {
+            if let Err(status) = poll(device) {
+                signal.set(Err(Error::Driver { call: "Device::poll", status }));
+            }
+            thread::yield_now();
+        }
+    }
+
+    /// wgpu's own `poll` panics if the driver loses the device, and that of the layer below does not.
+    fn poll(device: &wgpu::Device) -> Result<(), String> {
+        let core = device.as_core().ok_or("a backend that is not one of wgpu's own")?;
+        core.poll(wgpu::wgt::PollType::wait_indefinitely()).map_err(|error| error.to_string())?;
+        core.check_is_valid().map_err(|error| error.to_string())
+    }
+}
