@@ -23,6 +23,7 @@ mod short_time;
 mod streaming;
 mod stress;
 mod trigonometric;
+mod windows;
 
 use std::sync::Arc;
 
@@ -44,6 +45,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     resized::add(cases);
     convolutions::add(cases);
     short_time::add(cases);
+    windows::add(cases);
     trigonometric::add(cases);
     known_answers::add(cases);
     magnitudes::add(cases);
