@@ -38,6 +38,7 @@ mod measure;
 mod memory;
 mod node;
 mod operands;
+mod overlap_add;
 mod pass;
 mod plan;
 mod planner;
@@ -46,6 +47,7 @@ mod recipe;
 mod tables;
 mod threads;
 mod timing;
+mod vectorised;
 mod vendor;
 
 pub use device::Cpu;

@@ -12,6 +12,7 @@ use crossfft_cpu_simd::bounds::{self, Permit};
 
 use crate::along::transform::{Call, SharedTransform};
 use crate::build::{Built, build};
+use crate::isa::InstructionSet;
 use crate::memory::{CpuMemory, check_fits};
 use crate::node::Node;
 use crate::operands::{Arrays, Place, Slot};
@@ -57,10 +58,11 @@ impl CpuPlan {
         problem: &Problem,
         formula: Pointwise,
         asked: Engine,
+        set: InstructionSet,
         threads: &Arc<Threads>,
     ) -> Result<Self> {
         let built = Built {
-            root: pointwise::build(problem, formula, threads.count()),
+            root: pointwise::build(problem, formula, set, threads.count()),
             bare_line: None,
             table_bytes: 0,
         };
@@ -73,7 +75,7 @@ impl CpuPlan {
         )
     }
 
-    fn new(
+    pub(crate) fn new(
         problem: &Problem,
         built: Built,
         engine: Engine,

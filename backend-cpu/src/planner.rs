@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crossfft_core::backend::PlanOptions;
-use crossfft_core::problem::{Kind, Problem};
+use crossfft_core::problem::{Kind, OverlapAdd, Problem};
 use crossfft_core::{Effort, Engine, Error, Result, platform};
 
 use crate::isa::InstructionSet;
@@ -29,7 +29,10 @@ pub(crate) fn plan(
     threads: &Arc<Threads>,
 ) -> Result<CpuPlan> {
     if let Kind::Pointwise(formula) = problem.kind() {
-        return CpuPlan::pointwise(problem, formula, options.engine, threads);
+        return CpuPlan::pointwise(problem, formula, options.engine, set, threads);
+    }
+    if let Some(sizes) = OverlapAdd::of(problem) {
+        return crate::overlap_add::plan(problem, sizes, options, set, threads);
     }
     let (engine, target) = (options.engine, Target::new(set, problem.precision()));
     let (contest, schedule) =

@@ -7,6 +7,7 @@ use super::line;
 use super::task::GroupTask;
 use super::transform::{Request, SharedTransform};
 use crate::across;
+use crate::isa::InstructionSet;
 use crate::node::Node;
 use crate::operands::{PerSlot, Repeat, Slot};
 use crate::pass::{Layout, Loop, Pass};
@@ -154,5 +155,8 @@ fn copy(
     let formula = Pointwise::new(op, from.domain, to.domain).with_factor(Domain::Real);
     let problem = Problem::builder(Kind::Pointwise(formula), tables.precision).batch([dim]);
     let problem = problem.split_input(from.split).split_output(to.split).build()?;
-    Ok(Node::bind([from.slot, to.slot], pointwise::build(&problem, formula, threads)))
+    Ok(Node::bind(
+        [from.slot, to.slot],
+        pointwise::build(&problem, formula, InstructionSet::Scalar, threads),
+    ))
 }

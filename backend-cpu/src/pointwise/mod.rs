@@ -1,6 +1,7 @@
 //! Pointwise problems: walks the output in runs along its innermost dimension, cut wherever a
 //! shift wraps around or the input ends, so that each operand has one stride within a run.
 
+mod products;
 mod run;
 
 use std::marker::PhantomData;
@@ -10,6 +11,7 @@ use crossfft_core::problem::{Dim, Domain, MAX_RANK, Op, Pointwise, Problem};
 use crossfft_core::{Precision, Real};
 
 use self::run::{Formula, Run, Strided};
+use crate::InstructionSet;
 use crate::node::{Node, Task};
 use crate::operands::{Arrays, Slot};
 use crate::recipe::parallelism;
@@ -33,14 +35,24 @@ struct Walk<T> {
     number: PhantomData<T>,
 }
 
-pub(crate) fn build(problem: &Problem, pointwise: Pointwise, threads: usize) -> Node {
+pub(crate) fn build(
+    problem: &Problem,
+    pointwise: Pointwise,
+    set: InstructionSet,
+    threads: usize,
+) -> Node {
     match problem.precision() {
-        Precision::Single => walk::<f32>(problem, pointwise, threads),
-        _ => walk::<f64>(problem, pointwise, threads),
+        Precision::Single => walk::<f32>(problem, pointwise, set, threads),
+        _ => walk::<f64>(problem, pointwise, set, threads),
     }
 }
 
-fn walk<T: Real>(problem: &Problem, pointwise: Pointwise, threads: usize) -> Node {
+fn walk<T: Real>(
+    problem: &Problem,
+    pointwise: Pointwise,
+    set: InstructionSet,
+    threads: usize,
+) -> Node {
     let size = |domain: Domain, split: bool| {
         (size_of::<T>() * if split { 1 } else { domain.parts() }) as isize
     };
@@ -58,7 +70,7 @@ fn walk<T: Real>(problem: &Problem, pointwise: Pointwise, threads: usize) -> Nod
     });
     let piece = if transposed { TRANSPOSED_PIECE } else { (PIECE / summed.len).max(run::TILE) };
     let bytes = rows * inner.output.extent * summed.len * size(pointwise.output, false) as usize;
-    let formula = Formula { pointwise, terms: summed.len };
+    let formula = Formula { pointwise, terms: summed.len, set };
     let walk = Walk::<T> { formula, sizes, outer, inner, summed, rows, piece, number: PhantomData };
     let name =
         format!("pointwise {:?} on {rows} rows of {} elements", pointwise.op, inner.output.extent);

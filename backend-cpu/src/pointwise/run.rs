@@ -8,6 +8,8 @@ use crossfft_core::Real;
 use crossfft_core::problem::{Domain, Op, Pointwise};
 use num_complex::{Complex, Complex64};
 
+use super::products;
+use crate::InstructionSet;
 use crate::operands::Place;
 
 /// The elements in a tile.
@@ -34,6 +36,7 @@ pub(super) struct Formula {
     pub pointwise: Pointwise,
     /// The length of the summed axis.
     pub terms: usize,
+    pub set: InstructionSet,
 }
 
 impl Strided {
@@ -202,8 +205,11 @@ impl Formula {
     /// Does the run and returns `Some`, if it is one of the common packed cases.
     unsafe fn packed<T: Real>(&self, run: &Run, alpha: Complex<T>) -> Option<()> {
         let Pointwise { op, input, factor, output, accumulate, .. } = self.pointwise;
-        if input != output || self.terms > 1 || alpha.im != T::zero() {
+        if input != output || alpha.im != T::zero() {
             return None;
+        } else if self.terms > 1 {
+            // SAFETY: the caller's promise.
+            return unsafe { self.packed_sums(run, alpha.re) };
         }
         let (to, numbers) = (run.output.packed::<T>(output)?, run.len * output.parts());
         let from = run.input.map(|from| from.packed::<T>(input));
@@ -230,6 +236,20 @@ impl Formula {
                 _ => return None,
             }
         }
+        Some(())
+    }
+
+    /// Does the run and returns `Some`, if it is a sum of products of packed complex numbers.
+    unsafe fn packed_sums<T: Real>(&self, run: &Run, scale: T) -> Option<()> {
+        if self.pointwise != Pointwise::new(Op::Multiply, Domain::Complex, Domain::Complex) {
+            return None;
+        }
+        let terms =
+            |side: Strided| Some((side.packed::<T>(Domain::Complex)?.cast_const(), side.term));
+        let operands = [terms(run.input?)?, terms(run.factor)?];
+        let to = run.output.packed::<T>(Domain::Complex)?;
+        // SAFETY: each packed operand has the run's elements in a row, for each term.
+        unsafe { products::sum(self.set, operands, self.terms, scale, to, run.len) };
         Some(())
     }
 

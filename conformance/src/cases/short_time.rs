@@ -45,6 +45,10 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
         (Tier::Standard, spec("f32", &[20], 0, 34, 5, true, None)),
         (Tier::Standard, spec("f32", &[2, 90], 1, 16, 4, false, None)),
         (Tier::Standard, spec("f32", &[0, 50], 1, 8, 2, true, None)),
+        // Long enough to be cut into runs, and with more frames to a sample than a plain sum takes.
+        (Tier::Standard, spec("f32", &[2, 9000], 1, 24, 7, true, Some(24))),
+        (Tier::Standard, spec("complex-f64", &[700, 2], 0, 40, 2, false, Some(40))),
+        (Tier::Standard, spec("f32", &[400], 0, 70, 2, true, None)),
     ];
     for (tier, spec) in chosen {
         cases.check(format!("stft/{}", spec.name()), tier, move |target| {
@@ -63,6 +67,7 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     }
     cases.check("stft/ends-that-the-window-barely-weighs", Tier::Standard, faint_ends);
     cases.check("stft/a-steady-signal-with-a-hop-of-one", Tier::Standard, steady_signal);
+    cases.check("stft/a-nan-stays-in-its-frame", Tier::Standard, nan_stays_in_its_frame);
     cases.check("stft/refusals", Tier::Standard, refusals);
 }
 
@@ -256,6 +261,23 @@ fn steady_signal<B: FftBackend>(target: &Target<B>) -> Checked {
     let (signal, frame) = ([0.7f32; 600], 1024);
     let bound = fourier_bound(Precision::Single, &[frame]);
     within("the signal", &round_trip(target, &signal, frame, 1)?, &widen(&signal), bound, 0.0)
+}
+
+/// The inverse spoils the samples under that frame, and none of the channel before or after.
+fn nan_stays_in_its_frame<B: FftBackend>(target: &Target<B>) -> Checked {
+    const LEN: usize = 100;
+    let stft = Stft::new([3, LEN], 16, 6).centered(false).window([1.0; 16]);
+    let mut plan = stft.engine(target.options.engine).plan::<f32, B>(&target.backend)?;
+    let mut spectrum = vec![Complex::ZERO; plan.spectrum_len()];
+    let channel = spectrum.len() / 3;
+    (spectrum[channel].re, spectrum[2 * channel - 9].re) = (f32::NAN, f32::NAN);
+    let mut signal = [1.0; 3 * LEN];
+    plan.inverse_into(&spectrum, &mut signal)?;
+    for (at, sample) in signal.iter().enumerate() {
+        let is_spoilt = (LEN..LEN + 16).contains(&at) || (2 * LEN - 16..2 * LEN).contains(&at);
+        ensure!(if is_spoilt { sample.is_nan() } else { *sample == 0.0 }, "{at} is {sample}");
+    }
+    Ok(0.0)
 }
 
 fn refusals<B: FftBackend>(target: &Target<B>) -> Checked {

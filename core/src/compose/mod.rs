@@ -5,6 +5,7 @@
 
 mod composition;
 mod convolve;
+mod overlap_add;
 mod sides;
 mod sum;
 mod trig;
@@ -14,7 +15,7 @@ pub(crate) use sum::SumOfProducts;
 pub(crate) use trig::has_irrational_points;
 
 use crate::Result;
-use crate::problem::{Kind, Problem};
+use crate::problem::{Kind, OverlapAdd, Problem};
 
 /// Steps that are equal to a problem which is not basic, or `None` if no rule applies.
 pub(crate) fn simplify(problem: &Problem) -> Result<Option<Composition>> {
@@ -24,6 +25,9 @@ pub(crate) fn simplify(problem: &Problem) -> Result<Option<Composition>> {
         }
         Kind::Dct(_) | Kind::Dst(_) => trig::simplify(problem).map(Some),
         Kind::Convolve | Kind::RealConvolve => convolve::simplify(problem).map(Some),
+        Kind::OverlapAdd { .. } => {
+            OverlapAdd::of(problem).map(|sizes| overlap_add::simplify(problem, &sizes)).transpose()
+        }
         Kind::Pointwise(_) => Ok(None),
     }
 }

@@ -4,7 +4,9 @@
 //! steady signal are, the roundings all lean one way and the error grows with their count. In groups
 //! of a few, and then in groups of those groups, it grows with the logarithm.
 
-use super::composition::{Composition, Location};
+use std::iter::zip;
+
+use super::composition::{Composition, Location, packed_strides};
 use crate::Result;
 use crate::problem::{Dim, Domain, Kind, Op, Pointwise, Problem};
 
@@ -16,7 +18,7 @@ pub(crate) struct SumOfProducts {
     /// The type of the input and of the output.
     pub(crate) domain: Domain,
     pub(crate) factor_domain: Domain,
-    /// The dimensions of `i`. Their output is packed.
+    /// The dimensions of `i`.
     pub(crate) batch: Vec<Dim>,
     pub(crate) terms: Dim,
     pub(crate) input: Location,
@@ -26,23 +28,31 @@ pub(crate) struct SumOfProducts {
 impl SumOfProducts {
     /// Adds the steps that leave the sum at `output`.
     pub(crate) fn write(mut self, steps: &mut Composition, output: Location) -> Result<()> {
-        while self.terms.len > GROUP {
-            let len: usize = self.batch.iter().map(|dim| dim.len).product();
-            let numbers = len * self.domain.parts();
-            let groups = self.terms.len.div_ceil(GROUP);
-            let partial_sums = steps.scratch(groups * len, self.domain);
-            self.write_groups(steps, partial_sums, len)?;
-            self = Self {
-                domain: Domain::Real,
-                factor_domain: Domain::Real,
-                batch: vec![Dim::new(numbers, 1, 1)],
-                terms: Dim::new(groups, numbers as isize, 0),
-                input: partial_sums,
-                // Only a product has a summed axis.
-                factor: steps.real_table(1, |_| 1.0)?,
-            };
+        if self.terms.len <= GROUP {
+            return self.write_groups(steps, output, 0);
         }
-        self.write_groups(steps, output, 0)
+        let (strides, len) = packed_strides(&self.batch.iter().map(|d| d.len).collect::<Vec<_>>());
+        let (groups, parts) = (self.terms.len.div_ceil(GROUP), self.domain.parts() as isize);
+        let partial_sums = steps.scratch(groups * len, self.domain);
+        let mut numbers = vec![Dim::new(parts as usize, 1, 1)];
+        for (dim, packed) in zip(&mut self.batch, strides).filter(|(dim, _)| dim.len != 1) {
+            numbers.insert(
+                numbers.len() - 1,
+                Dim::new(dim.len, packed * parts, dim.output.stride * parts),
+            );
+            dim.output.stride = packed;
+        }
+        self.write_groups(steps, partial_sums, len)?;
+        let of_groups = Self {
+            domain: Domain::Real,
+            factor_domain: Domain::Real,
+            batch: numbers,
+            terms: Dim::new(groups, len as isize * parts, 0),
+            input: partial_sums,
+            // Only a product has a summed axis.
+            factor: steps.real_table(1, |_| 1.0)?,
+        };
+        of_groups.write(steps, output)
     }
 
     /// Sums each group of terms, the last of which may be short, into arrays `distance` apart.

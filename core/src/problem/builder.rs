@@ -108,6 +108,9 @@ impl ProblemBuilder {
         let mut problem = self.0;
         problem.check_options()?;
         problem.settle_sides()?;
+        if let Kind::OverlapAdd { .. } = problem.kind {
+            super::overlap_add::check(&problem)?;
+        }
         if problem.is_empty() {
             problem.batch = vec![Dim::new(0, 0, 0)];
             problem.check_size()?;
@@ -184,7 +187,7 @@ impl Problem {
                 dim.factor_stride = 0;
             }
             // A stride that is never stepped along may hold anything, even a value that overflows.
-            if dim.len == 1 {
+            if dim.len == 1 && dim.output.extent == 1 {
                 (dim.input.stride, dim.output.stride) = (1, 1);
             }
             for side in [&mut dim.input, &mut dim.output] {
@@ -280,6 +283,13 @@ impl Problem {
             let (input, output) = (dim.input.stride, dim.output.stride);
             Reverse((output.unsigned_abs(), input.unsigned_abs(), dim.len))
         };
+        self.batch.retain(|dim| dim.len > 1);
+        self.batch.sort_by_key(order);
+        self.batch.dedup_by(|inner, outer| outer.merged(inner).map(|both| *outer = both).is_some());
+        if let Kind::OverlapAdd { .. } = self.kind {
+            return;
+        }
+
         let halved = if self.kind.halves() { self.axes.pop() } else { None };
         // Along one point a transform is the identity, but for an unnormalised cosine or sine.
         if !matches!(self.kind, Kind::Dct(_) | Kind::Dst(_)) || self.scaling == Scaling::Ortho {
@@ -290,10 +300,6 @@ impl Problem {
         if self.axes.is_empty() && !matches!(self.kind, Kind::Pointwise(_)) {
             self.axes.push(Dim::new(1, 1, 1));
         }
-
-        self.batch.retain(|dim| dim.len > 1);
-        self.batch.sort_by_key(order);
-        self.batch.dedup_by(|inner, outer| outer.merged(inner).map(|both| *outer = both).is_some());
     }
 }
 

@@ -25,6 +25,10 @@ pub enum Kind {
     RealConvolve,
     /// An operation on each element.
     Pointwise(Pointwise),
+    /// An inverse STFT: see [`OverlapAdd`](super::OverlapAdd). This is not a stable part of the
+    /// interface, so a backend of another crate declines it.
+    #[doc(hidden)]
+    OverlapAdd { domain: Domain, hop: usize },
 }
 
 impl Kind {
@@ -34,6 +38,7 @@ impl Kind {
             Self::Forward | Self::Inverse | Self::RealInverse | Self::Convolve => Domain::Complex,
             Self::RealForward | Self::Dct(_) | Self::Dst(_) | Self::RealConvolve => Domain::Real,
             Self::Pointwise(pointwise) => pointwise.input,
+            Self::OverlapAdd { .. } => Domain::Complex,
         }
     }
 
@@ -43,6 +48,7 @@ impl Kind {
             Self::RealForward => Domain::Complex,
             Self::RealInverse => Domain::Real,
             Self::Pointwise(pointwise) => pointwise.output,
+            Self::OverlapAdd { domain, .. } => domain,
             _ => self.input_domain(),
         }
     }
@@ -52,6 +58,10 @@ impl Kind {
         match self {
             Self::RealForward if is_last_axis => (len, len / 2 + 1),
             Self::RealInverse if is_last_axis => (len / 2 + 1, len),
+            Self::OverlapAdd { domain, .. } if is_last_axis => {
+                (domain.transforms()[1].periods(len, true).0, usize::MAX)
+            }
+            Self::OverlapAdd { .. } => (len, 1),
             _ => (len, len),
         }
     }

@@ -12,6 +12,7 @@
 mod builder;
 mod dim;
 mod kind;
+mod overlap_add;
 mod text;
 
 use std::ops::Range;
@@ -19,6 +20,8 @@ use std::ops::Range;
 pub use builder::ProblemBuilder;
 pub use dim::{Dim, Side};
 pub use kind::{Domain, Kind, Op, Placement, Pointwise, Scaling, TrigType};
+#[doc(hidden)]
+pub use overlap_add::OverlapAdd;
 
 use crate::Precision;
 
@@ -118,6 +121,7 @@ impl Problem {
             Kind::Pointwise(Pointwise {
                 op: Op::Multiply | Op::MultiplyConjugate, factor, ..
             }) => Some(factor),
+            Kind::OverlapAdd { .. } => Some(Domain::Real),
             _ => self.windowed.then_some(Domain::Real),
         }
     }
@@ -195,7 +199,11 @@ impl Problem {
     /// The extent and stride of the factor in each dimension.
     pub(crate) fn factor_layout(&self) -> impl Iterator<Item = (usize, isize)> {
         let rank = self.batch.len() + self.axes.len();
+        let table = OverlapAdd::of(self).map(|t| t.weights_len().saturating_add(t.gains_len()));
         self.dims().enumerate().map(move |(index, dim)| {
+            if let Some(len) = table.filter(|_| index + 1 == rank) {
+                return (len, 1);
+            }
             let halved = self.kind == Kind::RealConvolve && index + 1 == rank;
             (if halved { dim.len / 2 + 1 } else { dim.len }, dim.factor_stride)
         })

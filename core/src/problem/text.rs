@@ -46,9 +46,12 @@ fn named<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
 }
 
 /// A pointwise kind is its operation and the domains of its input, factor and output, as in
-/// `mul-crc`, with `-add` if it accumulates.
+/// `mul-crc`, with `-add` if it accumulates. An overlap-add has its domain and its hop: `ola-r160`.
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::OverlapAdd { domain, hop } = self {
+            return write!(f, "ola-{}{hop}", name_of(&DOMAINS, domain));
+        }
         let Self::Pointwise(p) = self else {
             return f.write_str(name_of(&TRANSFORMS, self));
         };
@@ -62,6 +65,10 @@ fn parse_kind(text: &str) -> Option<Kind> {
     let Some((op, rest)) = text.split_once('-') else {
         return named(&TRANSFORMS, text);
     };
+    if op == "ola" {
+        let (domain, hop) = rest.split_at_checked(1)?;
+        return Some(Kind::OverlapAdd { domain: named(&DOMAINS, domain)?, hop: hop.parse().ok()? });
+    }
     let domains = rest.strip_suffix("-add").unwrap_or(rest);
     let domain = |index| named(&DOMAINS, domains.get(index..=index)?);
     (domains.len() == 3).then_some(Kind::Pointwise(Pointwise {

@@ -118,7 +118,7 @@ impl<B: FftBackend> Staging<B> {
 
         if let Some(problem) = &program.problem
             && (!fits || total(sizes) - workspace >= STREAM_BYTES)
-            && !matches!(problem.kind(), Kind::Pointwise(_))
+            && !matches!(problem.kind(), Kind::Pointwise(_) | Kind::OverlapAdd { .. })
             && is_on_host(call.source())
             && is_on_host(&call.output)
         {

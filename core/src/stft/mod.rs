@@ -1,8 +1,7 @@
 //! The short-time Fourier transform and its inverse: the builder and the typed plan.
 
-mod envelope;
 mod frames;
-mod overlap_add;
+mod inverse;
 
 use std::marker::PhantomData;
 

@@ -6,6 +6,7 @@ mod expressions;
 mod faults;
 mod planted;
 mod random;
+mod short_time;
 mod sketch;
 mod smoke;
 mod tuned;

@@ -61,6 +61,12 @@ pub(super) fn recipe(
     Ok(recipe)
 }
 
+/// The arguments of a launch that takes the whole problem.
+pub(super) fn whole_args(problem: &Problem, candidate: &Candidate, of: &[Argument]) -> Vec<Arg> {
+    let whole = Chunk { problem, candidate, first: 0, len: 1, batch: 1 };
+    of.iter().map(|argument| whole.arg(argument)).collect()
+}
+
 /// The tickets that a tile should lie behind those that it waits for: as many as run at once, so
 /// that they have about ended when it starts.
 fn gap(launch: &Fused<TiledPass>, limits: &Limits) -> usize {
@@ -207,7 +213,7 @@ fn explain(candidate: &Candidate) -> String {
     lines.join("\n")
 }
 
-fn describe(TiledPass { pass, tile }: &TiledPass) -> String {
+pub(super) fn describe(TiledPass { pass, tile }: &TiledPass) -> String {
     let lens: Vec<_> = pass.axes.iter().map(|&dim| pass.lens[dim].to_string()).collect();
     let what = match pass.flow {
         _ if pass.load.chirp.is_some() || pass.store.chirp.is_some() => "Bluestein",

@@ -108,7 +108,7 @@ fn parse_schedule(text: &str, simplest: Schedule, transform: Transform) -> Optio
     (joins_are_valid && axes[0].method != Method::JoinsPrevious).then_some(Schedule(axes))
 }
 
-fn parse_tile(text: &str) -> Option<TileShape> {
+pub(super) fn parse_tile(text: &str) -> Option<TileShape> {
     let (stages, group) = text.split_once("_by_")?;
     let words: Vec<_> = group.split('_').collect();
     let [lines, "lines", "on", threads, "threads", occupancy, ref rest @ ..] = words[..] else {

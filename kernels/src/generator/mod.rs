@@ -18,6 +18,7 @@ pub mod fit;
 mod fusion;
 mod label;
 mod layout;
+mod overlap_add;
 mod pass;
 mod pipeline;
 mod schedule;
@@ -32,6 +33,7 @@ use cost::{FITTED, Model};
 use crossfft_core::Result;
 use crossfft_core::problem::Problem;
 use emit::Alignment;
+use overlap_add::Synthesis;
 use search::Planner;
 
 use crate::{Limits, Recipe};
@@ -66,6 +68,9 @@ pub fn unaligned_recipe(problem: &Problem, limits: &Limits) -> Result<Recipe> {
 }
 
 fn aligned_recipe(problem: &Problem, limits: &Limits, alignment: Alignment) -> Result<Recipe> {
+    if let Some(synthesis) = Synthesis::of(problem, limits)? {
+        return synthesis.recipe(alignment);
+    }
     let planner = planner(problem, limits)?;
     build(&planner, planner.best()?, alignment)
 }
@@ -76,6 +81,9 @@ fn aligned_recipe(problem: &Problem, limits: &Limits, alignment: Alignment) -> R
 /// # Errors
 /// As for [`recipe`].
 pub fn candidates(problem: &Problem, limits: &Limits) -> Result<Vec<(String, Recipe)>> {
+    if let Some(synthesis) = Synthesis::of(problem, limits)? {
+        return synthesis.candidates();
+    }
     let planner = planner(problem, limits)?;
     let recipe = |(label, candidate)| Ok((label, build(&planner, candidate, Alignment::Element)?));
     measured(&planner)?.into_iter().map(recipe).collect()
@@ -86,6 +94,9 @@ pub fn candidates(problem: &Problem, limits: &Limits) -> Result<Vec<(String, Rec
 /// # Errors
 /// As for [`recipe`].
 pub fn labels(problem: &Problem, limits: &Limits) -> Result<Vec<String>> {
+    if let Some(synthesis) = Synthesis::of(problem, limits)? {
+        return synthesis.labels();
+    }
     let ranked = planner(problem, limits)?.ranked(MEASURED_SCHEDULES, MEASURED_TILES);
     Ok(label::distinct(ranked).into_iter().map(|(label, _)| label).collect())
 }
@@ -95,6 +106,9 @@ pub fn labels(problem: &Problem, limits: &Limits) -> Result<Vec<String>> {
 /// # Errors
 /// As for [`recipe`].
 pub fn candidate(problem: &Problem, limits: &Limits, label: &str) -> Result<Option<Recipe>> {
+    if let Some(synthesis) = Synthesis::of(problem, limits)? {
+        return synthesis.candidate(label);
+    }
     let planner = planner(problem, limits)?;
     label::parse(&planner, label)
         .map(|found| build(&planner, found, Alignment::Element))

@@ -41,12 +41,27 @@ pub(super) const MOST_ITEMS: usize = i32::MAX as usize;
 impl Body {
     /// Adds the function of a pass to a kernel. `number` tells several in one kernel apart.
     pub fn new(kernel: &mut KernelBuilder, tiled: &TiledPass, number: Option<usize>) -> Self {
+        Self::counting_in(tiled.tile.lines(), kernel, tiled, number)
+    }
+
+    /// The same for tiles that may start at any line, which is then their number.
+    pub fn at_any_line(kernel: &mut KernelBuilder, tiled: &TiledPass) -> Self {
+        Self::counting_in(1, kernel, tiled, None)
+    }
+
+    /// A tile's number counts so many `lines`.
+    fn counting_in(
+        lines: usize,
+        kernel: &mut KernelBuilder,
+        tiled: &TiledPass,
+        number: Option<usize>,
+    ) -> Self {
         let TiledPass { pass, tile } = tiled;
         let suffix = number.map_or(String::new(), |number| number.to_string());
         let (takes_rank, takes_item) = (tile.cluster > 1, !pass.split_loops().1.is_empty());
         let mut code = Code::default();
-        let first_line =
-            &code.index_parameter("tile", most_tiles(pass, tile)) * tile.lines() as i64;
+        let numbers = (most_tiles(pass, tile) - 1) * (tile.lines() / lines) + 1;
+        let first_line = &code.index_parameter("tile", numbers) * lines as i64;
         let mut optional = |is_taken: bool, stem, count| match is_taken {
             true => code.index_parameter(stem, count),
             false => Index::default(),

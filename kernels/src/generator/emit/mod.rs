@@ -13,6 +13,7 @@ mod index;
 mod kernel;
 mod lines;
 mod memory;
+mod overlap_add;
 mod rader;
 mod real;
 mod stage;
@@ -24,6 +25,7 @@ mod value;
 pub(super) use entry::{TileOrder, on_chip, single};
 pub(crate) use kernel::Alignment;
 pub(super) use kernel::{Argument, KernelBuilder};
+pub(super) use overlap_add::overlap_add;
 pub(super) use tickets::{counter_bytes, pipelined, sequential};
 
 use self::code::Code;

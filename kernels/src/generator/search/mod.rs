@@ -160,6 +160,12 @@ impl<'a> Planner<'a> {
         (0..choices.iter().map(Vec::len).max().unwrap_or(0)).map(of_rank).collect()
     }
 
+    /// A launch with its best `count` sets of tiles, the best first.
+    pub fn with_best_tiles(&self, launch: &Fused<Pass>, count: usize) -> Vec<Fused<TiledPass>> {
+        let choices = TileSearch::new(self.model, self.footprint()).choices(launch, count);
+        choices.into_iter().map(|costed| costed.value).collect()
+    }
+
     /// A launch with the tiles that a label gives it.
     pub fn with_shapes(
         &self,
