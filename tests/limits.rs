@@ -171,8 +171,8 @@ fn rank(device: &Device) -> Result<(), Failed> {
             Fft::real(&shape).plan::<f32, _>(device).map(drop),
             Convolution::new(&shape, [1]).plan::<f32, _>(device).map(drop),
             Convolution::new([1], &shape).plan::<f32, _>(device).map(drop),
-            // These two add a dimension, of blocks or of frames.
-            BlockConvolution::new(&shape[1..], [1]).plan::<f32, _>(device).map(drop),
+            BlockConvolution::new(&shape, [1]).plan::<f32, _>(device).map(drop),
+            // This adds a dimension, of frames.
             Stft::new(&shape[1..], 1, 1).plan::<f32, _>(device).map(drop),
         ]
     };

@@ -10,4 +10,5 @@ for measure in cached new-lengths; do
     cargo test "${everything[@]}" --bench compare -- --device cpu --rounds 1 --measure $measure
 done
 cargo test "${everything[@]}" --bench expressions -- cpu
+cargo test "${everything[@]}" --bench signal -- cpu --quick
 cargo test "${everything[@]}" --bench distributed -- --ranks 2 --length 32 --rounds 1

@@ -93,6 +93,10 @@ fn a_block_convolver_allocates_nothing_from_its_first_call() -> Result<()> {
         convolver.set_filter(&filter)?;
         output[0] = f32::NAN;
         convolver.apply(&mut output)?;
+        convolver.crossfade_to(&filter, 3 * block)?;
+        convolver.apply(&mut output[..channels * (block / 3)])?;
+        convolver.crossfade_to(&filter, block)?;
+        convolver.apply(&mut output)?;
         convolver.reset()?;
         convolver.apply_into(&input, &mut output)?;
         assert!((output[0] - 1.0).abs() < 1e-2, "{} is left after a reset", output[0]);

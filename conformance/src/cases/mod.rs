@@ -17,6 +17,7 @@ mod lifetimes;
 mod magnitudes;
 mod ops;
 mod problems;
+mod real_time;
 mod resized;
 mod sharing;
 mod short_time;
@@ -44,6 +45,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     drawn::add(cases);
     resized::add(cases);
     convolutions::add(cases);
+    real_time::add(cases);
     short_time::add(cases);
     windows::add(cases);
     trigonometric::add(cases);

@@ -4,7 +4,6 @@ mod block;
 mod builder;
 mod geometry;
 mod mode;
-mod partitions;
 mod plan;
 mod shapes;
 
