@@ -21,6 +21,8 @@
 //! | Keep data on a device | [`Buffer`], with [`Ops`] between transforms |
 //! | Do your own arithmetic there, and sums | [`expr`], [`FilterBank`] |
 //! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`], [`Window`] |
+//! | Fold that into a transform, or store `f16` and integers | [`Mapped`], [`Storage`] |
+//! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`] |
 //! | Port cuFFT code | [`classic`] |
 //! | Use `ndarray`, cudarc, OpenCL or wgpu arrays | [`interop`] |
 //! | Write a backend | [`FftBackend`], [`problem`], [`raw`] |
@@ -32,6 +34,7 @@
 //! | `opencl` | OpenCL devices, also loaded at run time |
 //! | `vkfft` | VkFFT as OpenCL's vendor engine; the build needs its header |
 //! | `wgpu` | Vulkan, Metal and DirectX 12, and WebGPU in a browser |
+//! | `half` | `f16` and `bf16` as [`Storage`] types |
 //! | `ndarray` | Transforms of `ndarray` views |
 //! | `rayon` | A CPU device on your own rayon pool |
 //! | `mpi` | Transforms across MPI ranks; the build needs an MPI library and libclang |
@@ -96,6 +99,8 @@ pub type ConvolutionPlan<E, B = Device> = crossfft_core::ConvolutionPlan<E, B>;
 pub type BlockConvolver<E, B = Device> = crossfft_core::BlockConvolver<E, B>;
 /// A planned short-time Fourier transform, from [`Stft`].
 pub type StftPlan<E, B = Device> = crossfft_core::StftPlan<E, B>;
+/// One planned direction of a transform, with its expressions and storage types, from [`Mapped`].
+pub type MappedPlan<I, O, B = Device> = crossfft_core::MappedPlan<I, O, B>;
 /// A thread-safe store of plans for one device, for code that meets its shapes as it goes. When
 /// they hold more than the budget, those unused for longest are dropped.
 pub type PlanCache<B = Device> = crossfft_core::PlanCache<B>;

@@ -97,6 +97,10 @@ impl FftBackend for Cuda {
         queued.and(self.record_uses([input, output].into_iter().chain(others)))
     }
 
+    fn fuses_maps(&self) -> bool {
+        true
+    }
+
     fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
         self.enter_to_make("plan")?;
         runtime::plan_formula(self, formula)

@@ -170,6 +170,10 @@ impl FftBackend for OpenCl {
         if pace.is_due() { self.queue().flush() } else { Ok(()) }
     }
 
+    fn fuses_maps(&self) -> bool {
+        true
+    }
+
     fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
         self.fitting(&mut None, |driver| runtime::plan_formula(driver, formula))
     }

@@ -72,15 +72,21 @@ impl<B: FftBackend> Suite<B> {
     /// The case that checks one problem against the oracle, on the same data as any case that
     /// printed its string. Packed arrays have a shorthand, in which `rfft:f32:7x[1000]:ortho` is
     /// seven real rows: the lengths in brackets are transformed. `expr:7` is the expression, reduction
-    /// or filter bank that is drawn from the seed 7.
+    /// or filter bank that is drawn from the seed 7, and `mapped:7` is the transform with expressions
+    /// and storage types that is.
     ///
     /// # Errors
     /// [`Error::Invalid`] if `problem` is not one, or is too large for the oracle.
     pub fn replay(&self, problem: &str) -> Result<Case> {
         const MOST: usize = 1 << 25;
         let mut list = Cases::new(self.target());
-        if let Some(seed) = problem.strip_prefix("expr:").and_then(|seed| seed.parse().ok()) {
+        let seed_after = |prefix| problem.strip_prefix(prefix).and_then(|seed| seed.parse().ok());
+        if let Some(seed) = seed_after("expr:") {
             cases::add_drawn_expression(&mut list, Tier::Smoke, seed);
+            return Ok(list.into_vec().swap_remove(0));
+        }
+        if let Some(seed) = seed_after("mapped:") {
+            cases::add_drawn_mapped(&mut list, Tier::Smoke, seed);
             return Ok(list.into_vec().swap_remove(0));
         }
         let parsed = shorthand::parse(problem)?;

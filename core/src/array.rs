@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use crate::backend::RawView;
-use crate::{Buffer, Complex, Element, FftBackend, Precision, Real, View, ViewMut};
+use crate::storage::RealOf;
+use crate::{Buffer, Complex, FftBackend, Precision, Real, Storage, View, ViewMut};
 
 /// An array of `E` that a plan on `B` can read. The trait is sealed.
 ///
@@ -23,7 +24,7 @@ use crate::{Buffer, Complex, Element, FftBackend, Precision, Real, View, ViewMut
     message = "`{Self}` is not an array of `{E}` that a plan on `{B}` can read",
     note = "pass a slice, `Vec`, `Buffer` or view of `{E}`, or a pair of real ones for split data"
 )]
-pub trait Input<E: Element, B: FftBackend> {
+pub trait Input<E: Storage, B: FftBackend> {
     #[doc(hidden)]
     fn array(&self) -> Array<'_, B>;
 }
@@ -33,7 +34,7 @@ pub trait Input<E: Element, B: FftBackend> {
     message = "`{Self}` is not an array of `{E}` that a plan on `{B}` can write",
     note = "pass a slice, `Vec`, `Buffer` or `ViewMut` of `{E}`, or a pair of real ones for split data"
 )]
-pub trait Output<E: Element, B: FftBackend>: Input<E, B> {
+pub trait Output<E: Storage, B: FftBackend>: Input<E, B> {
     #[doc(hidden)]
     fn array_mut(&mut self) -> Array<'_, B>;
 }
@@ -62,11 +63,11 @@ pub(crate) enum Place<'a, B: FftBackend> {
 
 impl<'a, B: FftBackend> Array<'a, B> {
     #[inline(always)]
-    fn new<E: Element>(place: Place<'a, B>, len: usize) -> Self {
+    fn new<E: Storage>(place: Place<'a, B>, len: usize) -> Self {
         Self {
             first: Part { place, bytes: len * size_of::<E>() },
             imag: None,
-            precision: E::Real::PRECISION,
+            precision: RealOf::<E>::PRECISION,
             element_bytes: size_of::<E>() as u8,
         }
     }
@@ -74,7 +75,7 @@ impl<'a, B: FftBackend> Array<'a, B> {
     /// Host memory. The caller must hold, for `'a`, the right to use each element that a plan given
     /// this array reaches, in the way that the plan uses it.
     #[inline(always)]
-    pub(crate) unsafe fn host<E: Element>(data: NonNull<[E]>) -> Self {
+    pub(crate) unsafe fn host<E: Storage>(data: NonNull<[E]>) -> Self {
         Self::new::<E>(Place::Host(data.cast(), PhantomData), data.len())
     }
 
@@ -91,7 +92,7 @@ impl<'a, B: FftBackend> Array<'a, B> {
 
 macro_rules! host {
     ($type:ty $(, $size:ident)?) => {
-        impl<E: Element, B: FftBackend $(, const $size: usize)?> Input<E, B> for $type {
+        impl<E: Storage, B: FftBackend $(, const $size: usize)?> Input<E, B> for $type {
             #[inline(always)]
             fn array(&self) -> Array<'_, B> {
                 // SAFETY: the whole slice is borrowed, and an input is only read.
@@ -99,7 +100,7 @@ macro_rules! host {
             }
         }
 
-        impl<E: Element, B: FftBackend $(, const $size: usize)?> Output<E, B> for $type {
+        impl<E: Storage, B: FftBackend $(, const $size: usize)?> Output<E, B> for $type {
             #[inline(always)]
             fn array_mut(&mut self) -> Array<'_, B> {
                 // SAFETY: the whole slice is borrowed exclusively.
@@ -115,7 +116,7 @@ host!(Box<[E]>);
 
 macro_rules! device {
     ($trait:ident, $method:ident, $self:ty, $($type:ty),+) => {$(
-        impl<E: Element, B: FftBackend> $trait<E, B> for $type {
+        impl<E: Storage, B: FftBackend> $trait<E, B> for $type {
             #[inline(always)]
             fn $method(self: $self) -> Array<'_, B> {
                 Array::new::<E>(Place::Device(self.device(), self.as_raw()), self.len())
@@ -126,21 +127,21 @@ macro_rules! device {
 device!(Input, array, &Self, Buffer<E, B>, View<'_, E, B>, ViewMut<'_, E, B>);
 device!(Output, array_mut, &mut Self, Buffer<E, B>, ViewMut<'_, E, B>);
 
-impl<E: Element, B: FftBackend, A: Input<E, B> + ?Sized> Input<E, B> for &A {
+impl<E: Storage, B: FftBackend, A: Input<E, B> + ?Sized> Input<E, B> for &A {
     #[inline(always)]
     fn array(&self) -> Array<'_, B> {
         A::array(self)
     }
 }
 
-impl<E: Element, B: FftBackend, A: Input<E, B> + ?Sized> Input<E, B> for &mut A {
+impl<E: Storage, B: FftBackend, A: Input<E, B> + ?Sized> Input<E, B> for &mut A {
     #[inline(always)]
     fn array(&self) -> Array<'_, B> {
         A::array(self)
     }
 }
 
-impl<E: Element, B: FftBackend, A: Output<E, B> + ?Sized> Output<E, B> for &mut A {
+impl<E: Storage, B: FftBackend, A: Output<E, B> + ?Sized> Output<E, B> for &mut A {
     #[inline(always)]
     fn array_mut(&mut self) -> Array<'_, B> {
         A::array_mut(self)

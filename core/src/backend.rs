@@ -140,6 +140,13 @@ pub trait FftBackend: Clone + fmt::Debug + Send + Sync + 'static {
         Ok(None)
     }
 
+    /// Whether [`plan`](Self::plan) may be given a transform that has [maps](Problem::maps), to
+    /// take or to decline. This is not yet a stable part of the trait.
+    #[doc(hidden)]
+    fn fuses_maps(&self) -> bool {
+        false
+    }
+
     /// Prepares an expression. Like [`Formula`], this is not yet a stable part of the trait.
     #[doc(hidden)]
     fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {

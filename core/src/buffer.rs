@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crate::backend::RawView;
 use crate::memory::{allocate, zeroed_vec};
-use crate::{Element, Error, FftBackend, Result};
+use crate::{Element, Error, FftBackend, Result, Storage};
 
 enum Holder<'a, B: FftBackend> {
     Borrowed(&'a B, &'a B::Memory),
@@ -25,7 +25,7 @@ struct Region<'a, E, B: FftBackend> {
     element: PhantomData<E>,
 }
 
-impl<'a, E: Element, B: FftBackend> Region<'a, E, B> {
+impl<'a, E: Storage, B: FftBackend> Region<'a, E, B> {
     fn new(holder: Holder<'a, B>, offset: usize, len: usize) -> Self {
         Self { holder, offset, len, element: PhantomData }
     }
@@ -91,7 +91,7 @@ pub struct View<'a, E, B: FftBackend>(Region<'a, E, B>);
 /// A range of a [`Buffer`], or of the caller's own device memory, that can be read and written.
 pub struct ViewMut<'a, E, B: FftBackend>(Region<'a, E, B>);
 
-impl<E: Element, B: FftBackend> Buffer<E, B> {
+impl<E: Storage, B: FftBackend> Buffer<E, B> {
     /// Allocates `len` zeros.
     ///
     /// # Errors
@@ -122,7 +122,7 @@ impl<E: Element, B: FftBackend> Buffer<E, B> {
 
 macro_rules! readable {
     ($type:ident $(, $life:lifetime)?) => {
-        impl<E: Element, B: FftBackend> $type<$($life,)? E, B> {
+        impl<E: Storage, B: FftBackend> $type<$($life,)? E, B> {
             /// The number of elements.
             pub fn len(&self) -> usize {
                 self.0.len
@@ -196,7 +196,7 @@ macro_rules! readable {
             }
         }
 
-        impl<E: Element, B: FftBackend> fmt::Debug for $type<$($life,)? E, B> {
+        impl<E: Storage, B: FftBackend> fmt::Debug for $type<$($life,)? E, B> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_struct(stringify!($type))
                     .field("device", &self.device().info().id)
@@ -213,7 +213,7 @@ readable!(ViewMut, '_);
 
 macro_rules! writable {
     ($type:ident $(, $life:lifetime)?) => {
-        impl<E: Element, B: FftBackend> $type<$($life,)? E, B> {
+        impl<E: Storage, B: FftBackend> $type<$($life,)? E, B> {
             /// Borrows all the elements, to write them.
             pub fn view_mut(&mut self) -> ViewMut<'_, E, B> {
                 ViewMut(self.0.borrow(0, self.0.len))
@@ -258,7 +258,7 @@ writable!(ViewMut, '_);
 
 macro_rules! borrowed {
     ($type:ident, $access:literal) => {
-        impl<'a, E: Element, B: FftBackend> $type<'a, E, B> {
+        impl<'a, E: Storage, B: FftBackend> $type<'a, E, B> {
             /// A view of `len` elements that start `offset` bytes into `memory`, which is dropped
             /// with the view. This is how a backend presents memory that the caller owns.
             ///
@@ -286,7 +286,9 @@ macro_rules! borrowed {
             ) -> Self {
                 Self(Region::new(Holder::Borrowed(device, start.memory), start.offset, len))
             }
+        }
 
+        impl<'a, E: Element, B: FftBackend> $type<'a, E, B> {
             /// The same memory as real numbers, or as complex ones if their count is even.
             pub fn cast<F: Element<Real = E::Real>>(self) -> Result<$type<'a, F, B>> {
                 self.0.cast().map($type)
@@ -297,7 +299,7 @@ macro_rules! borrowed {
 borrowed!(View, "writes them.");
 borrowed!(ViewMut, "reads or writes them.");
 
-impl<E: Element, B: FftBackend> Clone for View<'_, E, B> {
+impl<E: Storage, B: FftBackend> Clone for View<'_, E, B> {
     fn clone(&self) -> Self {
         let holder = match &self.0.holder {
             Holder::Borrowed(device, memory) => Holder::Borrowed(*device, *memory),

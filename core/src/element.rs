@@ -42,17 +42,8 @@ impl fmt::Display for Precision {
     }
 }
 
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for f32 {}
-    impl Sealed for f64 {}
-    impl<T: super::Real> Sealed for num_complex::Complex<T> {}
-}
-
-/// A real or complex number that a buffer can hold. The trait is sealed.
-pub trait Element:
-    sealed::Sealed + bytemuck::Pod + Default + PartialEq + fmt::Debug + Send + Sync + 'static
-{
+/// A real or complex number that is computed with as it is stored. The trait is sealed.
+pub trait Element: crate::Storage<Computed = Self> {
     /// The type of the real part.
     type Real: Real;
     /// Whether the type has an imaginary part.

@@ -4,9 +4,12 @@
 //! Only crossfft's own backends use this. It may change in any release.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::problem::Domain;
+pub use crate::problem::map::{Map, Numbers, Table};
+pub use crate::storage::Format;
 use crate::{Error, Precision, Real, Result};
 
 /// A complex output holds the result of [`Reduction::ArgMax`] as two digits of this base, the low
@@ -17,9 +20,9 @@ pub const POSITION_BASE: usize = 1 << f32::MANTISSA_DIGITS;
 /// results are reduced to one. Neither count is zero.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Formula {
-    /// That of every array and every step.
+    /// That of every step, and of every array that is not narrow.
     pub precision: Precision,
-    /// The elements of the output, which is packed.
+    /// The elements of the output, which is packed unless there is no reduction.
     pub outputs: usize,
     /// The terms of each: one, if there is no reduction.
     pub terms: usize,
@@ -44,12 +47,21 @@ pub struct Formula {
 }
 
 /// One array of a formula.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Operand {
+    /// Its numbers.
+    pub format: Format,
     /// Its elements. Complex ones are interleaved, and aligned only to a real number.
     pub domain: Domain,
     /// Which of them each term uses.
     pub layout: Layout,
+}
+
+impl Operand {
+    /// The size of an element.
+    pub fn element_bytes(&self, precision: Precision) -> usize {
+        self.domain.parts() * self.format.bytes(precision)
+    }
 }
 
 /// A filter bank in its place. The outputs are *slabs* of `[bands, inner]`.
@@ -95,7 +107,7 @@ impl SparseRows {
 }
 
 /// A position along one axis.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Counter {
     /// The position of each term.
     pub layout: Layout,
@@ -104,7 +116,7 @@ pub struct Counter {
 }
 
 /// An offset for each term of each output: the sum of two walks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     /// Over the outputs.
     pub kept: Walk,
@@ -115,27 +127,33 @@ pub struct Layout {
 impl Layout {
     /// Whether every offset is zero.
     pub fn is_uniform(&self) -> bool {
-        self.last_offset() == 0
+        self.reach() == (0..1)
     }
 
-    /// The largest offset.
-    pub fn last_offset(&self) -> usize {
+    /// Whether the outputs lie one after another.
+    pub fn is_packed(&self) -> bool {
+        matches!(self.kept.0[..], [] | [(_, 1)])
+    }
+
+    /// The offsets that it reaches.
+    pub fn reach(&self) -> Range<isize> {
         let dimensions = self.kept.0.iter().chain(&self.reduced.0);
-        dimensions.map(|(len, stride)| (len - 1) * stride).sum()
+        let steps = dimensions.map(|&(len, stride)| (len as isize - 1) * stride);
+        steps.fold(0..1, |reach, step| reach.start + step.min(0)..reach.end + step.max(0))
     }
 }
 
 /// The length and the stride of each dimension of a row-major count, the outermost first.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Walk(pub Vec<(usize, usize)>);
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Walk(pub Vec<(usize, isize)>);
 
 impl Walk {
     /// The same walk in the fewest dimensions.
-    pub(crate) fn merged(dimensions: impl Iterator<Item = (usize, usize)>) -> Self {
-        let mut merged: Vec<(usize, usize)> = Vec::new();
+    pub(crate) fn merged(dimensions: impl Iterator<Item = (usize, isize)>) -> Self {
+        let mut merged: Vec<(usize, isize)> = Vec::new();
         for (len, stride) in dimensions.filter(|&(len, _)| len != 1) {
             match merged.last_mut() {
-                Some(outer) if outer.1 == len * stride => *outer = (outer.0 * len, stride),
+                Some(outer) if outer.1 == len as isize * stride => *outer = (outer.0 * len, stride),
                 _ => merged.push((len, stride)),
             }
         }
@@ -143,19 +161,19 @@ impl Walk {
     }
 
     /// The offset at a place in the count.
-    pub fn offset(&self, mut place: usize) -> usize {
+    pub fn offset(&self, mut place: usize) -> isize {
         let Some((outermost, inner)) = self.0.split_first() else { return 0 };
         let mut offset = 0;
         for (len, stride) in inner.iter().rev() {
-            offset += place % len * stride;
+            offset += (place % len) as isize * stride;
             place /= len;
         }
-        offset + place * outermost.1
+        offset + place as isize * outermost.1
     }
 }
 
 /// One real number for each term. Its operands are earlier steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// The bits of a finite `f64`.
     Constant(u64),

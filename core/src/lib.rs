@@ -23,8 +23,9 @@ mod filter_bank;
 #[doc(hidden)]
 pub mod formula;
 mod frequencies;
-#[cfg(feature = "ndarray")]
+#[cfg(any(feature = "half", feature = "ndarray"))]
 pub mod interop;
+mod mapped;
 #[doc(hidden)]
 pub mod math;
 mod memory;
@@ -44,6 +45,7 @@ mod shared;
 mod split;
 mod staging;
 mod stft;
+mod storage;
 pub mod tuning;
 mod window;
 mod workspace;
@@ -61,6 +63,7 @@ pub use fast_len::next_fast_len;
 pub use fft::{Call, ComplexPlan, Fft, PlanCache, RealPlan, TrigPlan, mode};
 pub use filter_bank::FilterBank;
 pub use frequencies::{fftfreq, fftshift, ifftshift, rfftfreq};
+pub use mapped::{Mapped, MappedPlan};
 pub use norm::Norm;
 pub use num_complex::{Complex, Complex32, Complex64};
 pub use ops::{Ops, Promote};
@@ -71,4 +74,5 @@ pub use split::{deinterleave, interleave};
 pub use staging::Progress;
 pub use stft::{Stft, StftPlan};
 pub use window::Window;
+pub use storage::Storage;
 pub use workspace::Workspace;

@@ -8,7 +8,7 @@ use std::sync::{PoisonError, RwLock};
 use crate::array::Array;
 use crate::backend::PinnedMemory;
 use crate::memory::zeroed_vec;
-use crate::{Element, Error, FftBackend, Input, Output, Result};
+use crate::{Error, FftBackend, Input, Output, Result, Storage};
 
 /// The addresses of every live buffer that is really pinned.
 static PINNED: RwLock<Vec<Range<usize>>> = RwLock::new(Vec::new());
@@ -23,14 +23,14 @@ pub(crate) fn is_pinned(address: *const u8) -> bool {
 /// is an ordinary allocation.
 ///
 /// Pinning is slow and takes the pages from the rest of the system, so keep one and reuse it.
-pub struct PinnedBuffer<E>(Storage<E>);
+pub struct PinnedBuffer<E>(Pages<E>);
 
-enum Storage<E> {
+enum Pages<E> {
     Ordinary(Vec<E>),
     Pinned(PinnedMemory, PhantomData<E>),
 }
 
-impl<E: Element> PinnedBuffer<E> {
+impl<E: Storage> PinnedBuffer<E> {
     /// Allocates `len` zeros for `device`.
     pub fn zeros<B: FftBackend>(device: &B, len: usize) -> Result<Self> {
         let bytes = len as u128 * size_of::<E>() as u128;
@@ -39,10 +39,10 @@ impl<E: Element> PinnedBuffer<E> {
             Ok(bytes) => device.allocate_pinned(bytes as usize)?,
             Err(_) => return Err(Error::OutOfMemory { bytes, device: "the host".into() }),
         };
-        let Some(memory) = pinned else { return zeroed_vec(len).map(Storage::Ordinary).map(Self) };
+        let Some(memory) = pinned else { return zeroed_vec(len).map(Pages::Ordinary).map(Self) };
         let start = memory.as_ptr().addr();
         PINNED.write().unwrap_or_else(PoisonError::into_inner).push(start..start + memory.len());
-        Ok(Self(Storage::Pinned(memory, PhantomData)))
+        Ok(Self(Pages::Pinned(memory, PhantomData)))
     }
 
     /// Allocates a copy of `data` for `device`.
@@ -55,46 +55,46 @@ impl<E: Element> PinnedBuffer<E> {
 
 impl<E> Drop for PinnedBuffer<E> {
     fn drop(&mut self) {
-        if let Storage::Pinned(memory, _) = &self.0 {
+        if let Pages::Pinned(memory, _) = &self.0 {
             let mut pinned = PINNED.write().unwrap_or_else(PoisonError::into_inner);
             pinned.retain(|range| range.start != memory.as_ptr().addr());
         }
     }
 }
 
-impl<E: Element> Deref for PinnedBuffer<E> {
+impl<E: Storage> Deref for PinnedBuffer<E> {
     type Target = [E];
 
     fn deref(&self) -> &[E] {
         match &self.0 {
-            Storage::Ordinary(elements) => elements,
-            Storage::Pinned(memory, _) => bytemuck::cast_slice(memory),
+            Pages::Ordinary(elements) => elements,
+            Pages::Pinned(memory, _) => bytemuck::cast_slice(memory),
         }
     }
 }
 
-impl<E: Element> DerefMut for PinnedBuffer<E> {
+impl<E: Storage> DerefMut for PinnedBuffer<E> {
     fn deref_mut(&mut self) -> &mut [E] {
         match &mut self.0 {
-            Storage::Ordinary(elements) => elements,
-            Storage::Pinned(memory, _) => bytemuck::cast_slice_mut(memory),
+            Pages::Ordinary(elements) => elements,
+            Pages::Pinned(memory, _) => bytemuck::cast_slice_mut(memory),
         }
     }
 }
 
-impl<E: Element, B: FftBackend> Input<E, B> for PinnedBuffer<E> {
+impl<E: Storage, B: FftBackend> Input<E, B> for PinnedBuffer<E> {
     fn array(&self) -> Array<'_, B> {
         self[..].array()
     }
 }
 
-impl<E: Element, B: FftBackend> Output<E, B> for PinnedBuffer<E> {
+impl<E: Storage, B: FftBackend> Output<E, B> for PinnedBuffer<E> {
     fn array_mut(&mut self) -> Array<'_, B> {
         self[..].array_mut()
     }
 }
 
-impl<E: Element> fmt::Debug for PinnedBuffer<E> {
+impl<E: Storage> fmt::Debug for PinnedBuffer<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PinnedBuffer")
             .field("element", &std::any::type_name::<E>())

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crossfft_core::backend::{DeviceKind, Operands, PlanInfo, PlanOptions, RawView};
-use crossfft_core::formula::{Formula, FormulaPlan, Operand};
+use crossfft_core::formula::{Format, Formula, FormulaPlan, Operand};
 use crossfft_core::problem::{Domain, Kind, Placement, Problem};
 use crossfft_core::{DeviceInfo, Effort, Error, FftBackend, Result};
 use crossfft_kernels::runtime::{self, Driver, GpuPlan, LoadedKernels, Value};
@@ -164,7 +164,10 @@ impl FftBackend for Interpreter {
 
     unsafe fn execute(&self, plan: &mut Plan, operands: &Operands<'_, Memory>) -> Result<()> {
         let problem = &plan.problem;
-        let skew = if self.misaligns { problem.precision().bytes() } else { 0 };
+        let skew_of =
+            |format: Format| if self.misaligns { format.bytes(problem.precision()) } else { 0 };
+        let [input_skew, output_skew] = problem.stored_types().map(|(format, _)| skew_of(format));
+        let skew = skew_of(Format::Native);
         let [input, output, factor] = Extent::of_operands(problem);
         let workspace = Extent::of_workspace(plan.inner.info().workspace_bytes);
         if let Some(view) = operands.workspace {
@@ -175,7 +178,10 @@ impl FftBackend for Interpreter {
         let confine = |view: RawView<'_, Memory>, extent: &Extent, skew| {
             (view.memory.granted(extent.at(view.offset), skew), view.offset)
         };
-        let held = [confine(operands.input, &input, skew), confine(operands.output, &output, skew)];
+        let held = [
+            confine(operands.input, &input, input_skew),
+            confine(operands.output, &output, output_skew),
+        ];
         let optional = [
             operands.input_imag.map(|view| confine(view, &input, skew)),
             operands.output_imag.map(|view| confine(view, &output, skew)),
@@ -193,6 +199,10 @@ impl FftBackend for Interpreter {
         let run = self.device.runs.fetch_add(1, Ordering::Relaxed) + 1;
         // SAFETY: the caller's promise, about the same allocations.
         unsafe { plan.inner.execute(&Self { run, ..self.clone() }, &confined) }
+    }
+
+    fn fuses_maps(&self) -> bool {
+        true
     }
 
     fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
@@ -244,37 +254,36 @@ struct Extent {
 }
 
 impl Extent {
+    fn new(reach: Range<isize>, element_bytes: usize, is_writable: bool) -> Self {
+        let size = element_bytes as isize;
+        Self { bytes: reach.start * size..reach.end * size, is_writable }
+    }
+
     /// Those of the input, the output and the factor.
     fn of_operands(problem: &Problem) -> [Self; 3] {
-        let extent = |reach: Range<isize>, domain: Domain, is_split: bool, is_writable| {
-            let numbers = if is_split { 1 } else { domain.parts() };
-            let size = (numbers * problem.precision().bytes()) as isize;
-            Self { bytes: reach.start * size..reach.end * size, is_writable }
-        };
-        let (kind, placement) = (problem.kind(), problem.placement());
-        let mut input = extent(
-            problem.input_reach(),
-            kind.input_domain(),
-            problem.has_split_input(),
-            placement != Placement::OutOfPlace,
-        );
-        let mut output =
-            extent(problem.output_reach(), kind.output_domain(), problem.has_split_output(), true);
+        let (placement, [input_bytes, output_bytes]) =
+            (problem.placement(), problem.stride_bytes());
+        let mut input =
+            Self::new(problem.input_reach(), input_bytes, placement != Placement::OutOfPlace);
+        let mut output = Self::new(problem.output_reach(), output_bytes, true);
         if placement == Placement::InPlace {
             let (reads, writes) = (&input.bytes, &output.bytes);
             input.bytes = reads.start.min(writes.start)..reads.end.max(writes.end);
             output = input.clone();
         }
-        let factor_domain = problem.factor_domain().unwrap_or(Domain::Real);
-        [input, output, extent(problem.factor_reach(), factor_domain, false, false)]
+        let factor_bytes =
+            problem.factor_domain().map_or(1, Domain::parts) * problem.precision().bytes();
+        [input, output, Self::new(problem.factor_reach(), factor_bytes, false)]
     }
 
     /// Those of a formula's arrays.
     fn of_formula(formula: &Formula) -> Vec<Self> {
         let extent = |(place, array): (usize, &Operand)| {
-            let size = array.domain.parts() * formula.precision.bytes();
-            let end = (array.layout.last_offset() + 1) * size;
-            Self { bytes: 0..end as isize, is_writable: place < formula.written }
+            Self::new(
+                array.layout.reach(),
+                array.element_bytes(formula.precision),
+                place < formula.written,
+            )
         };
         formula.arrays.iter().enumerate().map(extent).collect()
     }

@@ -212,6 +212,7 @@ trait Erased {
     fn any_destroy_plan(&self, plan: AnyPlan) -> Result<()>;
     fn any_plan_info<'p>(&self, plan: &'p AnyPlan) -> Result<&'p PlanInfo>;
     unsafe fn any_execute(&self, plan: &mut AnyPlan, on: &Operands<'_, AnyMemory>) -> Result<()>;
+    fn any_fuses_maps(&self) -> bool;
     fn any_plan_formula(&self, formula: &Formula) -> Result<FormulaPlan>;
     unsafe fn any_execute_formula(
         &self,
@@ -288,6 +289,10 @@ impl<B: Variant> Erased for B {
     unsafe fn any_execute(&self, plan: &mut AnyPlan, on: &Operands<'_, AnyMemory>) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.execute(B::own_plan_mut(plan)?, &on.try_map(B::memory)?) }
+    }
+
+    fn any_fuses_maps(&self) -> bool {
+        self.fuses_maps()
     }
 
     fn any_plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {
@@ -395,6 +400,10 @@ impl FftBackend for Device {
                 None => self.0.any_execute(plan, &{ *operands }),
             }
         }
+    }
+
+    fn fuses_maps(&self) -> bool {
+        self.0.any_fuses_maps()
     }
 
     fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {

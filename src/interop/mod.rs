@@ -9,7 +9,10 @@ pub mod mpi_0_8;
 #[cfg(feature = "ndarray")]
 pub mod ndarray_0_17;
 
-use crossfft_core::{Element, Error, Result};
+#[cfg(feature = "half")]
+#[doc(inline)]
+pub use crossfft_core::interop::half_2;
+use crossfft_core::{Error, Result, Storage};
 #[cfg(feature = "rayon")]
 #[doc(inline)]
 pub use crossfft_cpu::interop::rayon_1;
@@ -20,7 +23,7 @@ use crate::{Backend, Device, View, ViewMut};
 macro_rules! conversions {
     ($to_device:ident, $to_backend:ident, $view:ident, $($mut:ident)?) => {
         /// Presents a backend's view as one of the [`Device`] that holds that backend.
-        pub fn $to_device<'a, E: Element, B: Backend>(view: &'a $($mut)? $view<'_, E, B>) -> $view<'a, E> {
+        pub fn $to_device<'a, E: Storage, B: Backend>(view: &'a $($mut)? $view<'_, E, B>) -> $view<'a, E> {
             let (device, start) = (view.device().clone().into(), view.as_raw());
             // SAFETY: the result borrows `view`, and claims the same elements in the same way.
             unsafe {
@@ -29,7 +32,7 @@ macro_rules! conversions {
         }
 
         /// Presents a [`Device`]'s view as one of its backend, which must be `B`.
-        pub fn $to_backend<'a, B: Backend, E: Element>(
+        pub fn $to_backend<'a, B: Backend, E: Storage>(
             view: &'a $($mut)? $view<'_, E>,
         ) -> Result<$view<'a, E, B>> {
             let (backend, start) = (backend_of(view.device())?, own_view::<B>(view.as_raw())?);

@@ -101,22 +101,14 @@ pub(super) fn select<T: Real>(set: InstructionSet, to: &mut [T], [holds, yes, no
     });
 }
 
-/// `to[k] = from[first + k·stride]`.
-pub(super) fn gather<T: Real>(
-    set: InstructionSet,
-    to: &mut [T],
-    from: &[T],
-    first: usize,
-    stride: usize,
-) {
-    let (pairs, rest) = from.as_chunks::<2>();
+/// Copies one part of each of some packed elements, which are real or complex.
+pub(super) fn gather<T: Real>(set: InstructionSet, to: &mut [T], from: &[T], part: usize) {
+    let (pairs, _) = from.as_chunks::<2>();
     vectorised!(set, {
-        match (stride, first, rest) {
-            (0, ..) => to.fill(from[first]),
-            (1, ..) => to.copy_from_slice(from),
-            (2, 0, []) => to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[0]),
-            (2, 1, []) => to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[1]),
-            _ => to.iter_mut().enumerate().for_each(|(k, to)| *to = from[first + k * stride]),
+        match part {
+            _ if from.len() == to.len() => to.copy_from_slice(from),
+            0 => to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[0]),
+            _ => to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[1]),
         }
     });
 }

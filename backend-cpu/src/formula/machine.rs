@@ -4,11 +4,12 @@ use std::slice;
 
 use crossfft_core::Real;
 use crossfft_core::backend::RawView;
-use crossfft_core::formula::{Counter, Layout, Step, Walk};
+use crossfft_core::formula::{Counter, Format, Layout, Step, Walk};
 use crossfft_core::problem::Domain;
 
 use super::block::{self, vectorised};
 use super::program::Program;
+use super::storage;
 use crate::plan::address;
 use crate::{CpuMemory, InstructionSet};
 
@@ -41,6 +42,10 @@ impl<'a> Call<'a> {
     /// `T` is the formula's type, the elements exist, and no other thread is using them.
     pub unsafe fn store<T: Real>(&self, output: usize, [re, im]: [&[T]; 2]) {
         let formula = &self.program.formula;
+        if !self.program.has_plain_output {
+            // SAFETY: the caller's promise.
+            return unsafe { self.store_by_stretches(output, [re, im]) };
+        }
         // SAFETY: the caller's promise. No value is borrowed from an array that is written.
         let elements = |array: usize, parts: usize| unsafe {
             let start = address(self.arrays[array]).cast::<T>().add(output * parts);
@@ -55,14 +60,32 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// The numbers of an array from `first` to `last`, which the caller is to read.
+    /// [`store`](Self::store), to an output that is strided or narrow, and so is not split.
+    unsafe fn store_by_stretches<T: Real>(&self, output: usize, [re, im]: [&[T]; 2]) {
+        let (operand, array) = (&self.program.formula.arrays[0], address(self.arrays[0]));
+        let (set, format, run) = (self.set, operand.format, Run::Outputs { output, term: 0 });
+        for Stretch { start, len, offset, stride } in run.stretches(&operand.layout, re.len()) {
+            let (at, own) = ((offset, stride), start..start + len);
+            // SAFETY: the caller's promise.
+            unsafe {
+                match operand.domain {
+                    Domain::Real => storage::write(set, format, array, at, [&re[own]]),
+                    Domain::Complex => {
+                        storage::write(set, format, array, at, [&re[own.clone()], &im[own]])
+                    }
+                }
+            }
+        }
+    }
+
+    /// `len` numbers of an array from `first` on, which the caller is to read.
     ///
     /// # Safety
     /// They are within the array's layout, and nothing writes them while they are borrowed.
-    unsafe fn numbers<T>(&self, array: usize, first: usize, last: usize) -> &'a [T] {
+    unsafe fn numbers<T>(&self, array: usize, first: isize, len: usize) -> &'a [T] {
         let start = address(self.arrays[array]).cast::<T>();
         // SAFETY: the caller's promise.
-        unsafe { slice::from_raw_parts(start.add(first), last - first + 1) }
+        unsafe { slice::from_raw_parts(start.offset(first), len) }
     }
 }
 
@@ -80,8 +103,8 @@ struct Stretch {
     /// Its first place in the block.
     start: usize,
     len: usize,
-    offset: usize,
-    stride: usize,
+    offset: isize,
+    stride: isize,
 }
 
 impl Run {
@@ -199,21 +222,29 @@ impl<'a, T: Real> Machine<'a, T> {
     fn load(&self, to: &mut [T], array: usize, part: usize, run: Run) -> Option<&'a [T]> {
         let formula = &self.call.program.formula;
         let (operand, block) = (&formula.arrays[array], to.len());
-        let parts = operand.domain.parts();
+        let (set, parts) = (self.call.set, operand.domain.parts());
+        let read = |to: &mut [T], offset: isize, stride: isize| {
+            let at = (offset * parts as isize + part as isize, stride * parts as isize);
+            // SAFETY: the terms exist, and those of the output are this thread's own.
+            unsafe { storage::read(set, operand.format, address(self.call.arrays[array]), at, to) };
+        };
         if operand.layout.is_uniform() {
-            // SAFETY: the array has one element, which only this thread may write, and later.
-            to.fill(unsafe { self.call.numbers(array, part, part) }[0]);
+            read(to, 0, 0);
             return None;
         }
         for Stretch { start, len, offset, stride } in run.stretches(&operand.layout, block) {
-            let last = (offset + (len - 1) * stride + 1) * parts - 1;
-            // SAFETY: the terms exist, and those of the output are this thread's own block.
-            let numbers = unsafe { self.call.numbers(array, offset * parts, last) };
+            let to = &mut to[start..][..len];
+            if stride != 1 || operand.format != Format::Native {
+                read(to, offset, stride);
+                continue;
+            }
+            // SAFETY: as for `read`, and these elements have no gaps between them.
+            let numbers = unsafe { self.call.numbers(array, offset * parts as isize, len * parts) };
             let may_stay = array >= formula.written || self.call.program.writes_output;
-            if len == block && stride * parts == 1 && may_stay {
+            if len == block && parts == 1 && may_stay {
                 return Some(numbers);
             }
-            block::gather(self.call.set, &mut to[start..][..len], numbers, part, stride * parts);
+            block::gather(set, to, numbers, part);
         }
         None
     }

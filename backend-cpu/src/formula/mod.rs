@@ -11,6 +11,7 @@ mod machine;
 mod program;
 mod reduce;
 mod state;
+mod storage;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! Orders a formula's steps, and gives each a register: a block of scratch memory for its values.
 
-use crossfft_core::formula::{Formula, Step};
+use crossfft_core::formula::{Format, Formula, Step};
 
 pub(super) struct Program {
     pub formula: Formula,
@@ -11,6 +11,8 @@ pub(super) struct Program {
     /// The register of each step, which is never that of one of its operands.
     pub registers: Vec<usize>,
     pub register_count: usize,
+    /// Whether the output is packed, and in the precision of the steps.
+    pub has_plain_output: bool,
     /// Whether the last step writes the output itself. The output's old values may then be used
     /// where they lie, as nothing needs them after that step.
     pub writes_output: bool,
@@ -44,8 +46,11 @@ impl Program {
                 }
             }
         }
-        let writes_output = !is_uniform[steps.len() - 1] && last_step_can_write(&formula);
-        Self { formula, prologue, body, registers, register_count, writes_output }
+        let output = &formula.arrays[0];
+        let has_plain_output = output.format == Format::Native && output.layout.is_packed();
+        let writes_output =
+            has_plain_output && !is_uniform[steps.len() - 1] && last_step_can_write(&formula);
+        Self { formula, prologue, body, registers, register_count, has_plain_output, writes_output }
     }
 }
 

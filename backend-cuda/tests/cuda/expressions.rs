@@ -1,10 +1,11 @@
-//! The kernels of expressions compile: every step, in a map, in each reduction and in a bank.
+//! The kernels of expressions compile: every step and storage type, in a map, each reduction and a bank.
 
 use std::sync::Arc;
 
 use crossfft_core::Precision;
 use crossfft_core::formula::{
-    Bank, Counter, Formula, Function, Layout, Operand, Operation, Reduction, SparseRows, Step, Walk,
+    Bank, Counter, Format, Formula, Function, Layout, Operand, Operation, Reduction, SparseRows,
+    Step, Walk,
 };
 use crossfft_core::problem::Domain;
 use crossfft_cuda::nvrtc;
@@ -16,6 +17,7 @@ use crate::Outcome;
 const HOPPER: u32 = 90;
 
 pub fn compile() -> Outcome {
+    use Format::{Bf16, F16, I8, I16, U8, U16};
     use Reduction::{ArgMax, Max, Min, RootOfSum, Sum};
     let first_steps = every_step()[..4].to_vec();
     let maps = [Precision::Single, Precision::Double].map(|p| formula(p, None, every_step()));
@@ -24,7 +26,14 @@ pub fn compile() -> Outcome {
     let rows = SparseRows { starts: vec![0, 1], bins: vec![0], weight_bits: vec![1f64.to_bits()] };
     let bank =
         Formula { bank: Some(Bank { rows: Arc::new(rows), inner: 1 }), ..reductions[0].clone() };
-    for formula in maps.iter().chain(&reductions).chain([&bank]) {
+    let narrow = [(F16, F16), (Bf16, Bf16), (I8, F16), (U8, F16), (I16, F16), (U16, F16)].map(
+        |(from, to)| {
+            let mut map = formula(Precision::Single, None, first_steps.clone());
+            (map.arrays[0].format, map.arrays[1].format) = (to, from);
+            map
+        },
+    );
+    for formula in maps.iter().chain(&reductions).chain([&bank]).chain(&narrow) {
         for kernel in schedule(formula, &Limits::h100(Dialect::Cuda))?.kernels {
             assert!(nvrtc::cubin(&kernel.source, HOPPER)?.starts_with(b"\x7fELF"));
         }
@@ -68,8 +77,12 @@ fn formula(precision: Precision, reduction: Option<Reduction>, steps: Vec<Step>)
         reduction,
         bank: None,
         arrays: vec![
-            Operand { domain: Domain::Real, layout: layout(1, 0) },
-            Operand { domain: Domain::Complex, layout: layout(terms, 1) },
+            Operand { format: Format::Native, domain: Domain::Real, layout: layout(1, 0) },
+            Operand {
+                format: Format::Native,
+                domain: Domain::Complex,
+                layout: layout(terms as isize, 1),
+            },
         ],
         written: 1,
         counters: vec![Counter { layout: layout(1, 0), period: Some(outputs) }],

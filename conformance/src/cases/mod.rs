@@ -15,6 +15,7 @@ mod known_answers;
 mod large;
 mod lifetimes;
 mod magnitudes;
+mod mapped;
 mod ops;
 mod problems;
 mod real_time;
@@ -37,6 +38,7 @@ use crate::{Case, Tier, shorthand};
 pub use drawn::drawn_problem;
 pub(crate) use expressions::add_drawn_expression;
 pub(crate) use known_answers::widen;
+pub(crate) use mapped::add_drawn_mapped;
 pub(crate) use problems::SMOKE;
 
 pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
@@ -55,6 +57,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     classic::add(cases);
     ops::add(cases);
     expressions::add(cases);
+    mapped::add(cases);
     sharing::add(cases);
     failures::add(cases);
     lifetimes::add(cases);

@@ -5,6 +5,7 @@ use std::fmt;
 
 use crate::memory::zeroed_vec;
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Pointwise, Problem};
+use crate::storage::Format;
 use crate::{Complex64, Precision, Result};
 
 /// An array that a step can use.
@@ -34,6 +35,16 @@ impl Location {
 
     const fn of(slot: Slot) -> Self {
         Self { slot, offset: 0 }
+    }
+
+    /// Its bytes from its slot's origin, given the formats of the input and the output.
+    pub(crate) fn offset_bytes(self, precision: Precision, [input, output]: [Format; 2]) -> isize {
+        let format = match self.slot {
+            Slot::Input => input,
+            Slot::Output => output,
+            _ => Format::Native,
+        };
+        self.offset * format.bytes(precision) as isize
     }
 
     /// The location `count` elements of `domain` further on.
@@ -77,11 +88,14 @@ pub(crate) struct Composition {
     pub(crate) scratch: Vec<u128>,
     /// Constants, which are rounded to the precision and uploaded once.
     pub(crate) tables: Vec<Vec<f64>>,
+    /// The numbers of the input and of the output. Only a step with a map uses narrow ones.
+    pub(crate) formats: [Format; 2],
 }
 
 impl Composition {
     pub(crate) fn new(precision: Precision) -> Self {
-        Self { precision, steps: Vec::new(), scratch: Vec::new(), tables: Vec::new() }
+        let formats = [Format::Native; 2];
+        Self { precision, steps: Vec::new(), scratch: Vec::new(), tables: Vec::new(), formats }
     }
 
     /// Adds a step with an `alpha` of one. If it is split on a side that is the whole operation's

@@ -6,7 +6,7 @@ use super::mode::ConvolutionMode;
 use super::shapes::Shapes;
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
-use crate::{Axes, Element, FftBackend, Real, Result, along};
+use crate::{Axes, Element, FftBackend, Precision, Real, Result, along};
 
 /// Describes the convolution or correlation of a signal with a filter, and plans it.
 ///
@@ -23,7 +23,7 @@ pub struct Convolution {
     axes: Option<Vec<isize>>,
     mode: ConvolutionMode,
     correlate: bool,
-    options: PlanOptions,
+    pub(crate) options: PlanOptions,
 }
 
 impl Convolution {
@@ -70,9 +70,12 @@ impl Convolution {
     /// # Errors
     /// As for [`Fft`](crate::Fft#errors).
     pub fn plan<E: Element, B: FftBackend>(&self, device: &B) -> Result<ConvolutionPlan<E, B>> {
-        let shapes = Shapes::new(&self.signal, &self.filter, self.axes.as_deref())?;
-        let element = (E::Real::PRECISION, Domain::of::<E>());
-        let geometry = Geometry::new(shapes, self.mode, self.correlate, element)?;
+        let geometry = self.geometry(E::Real::PRECISION, Domain::of::<E>())?;
         ConvolutionPlan::new(device, geometry, &self.options)
+    }
+
+    pub(crate) fn geometry(&self, precision: Precision, domain: Domain) -> Result<Geometry> {
+        let shapes = Shapes::new(&self.signal, &self.filter, self.axes.as_deref())?;
+        Geometry::new(shapes, self.mode, self.correlate, (precision, domain))
     }
 }

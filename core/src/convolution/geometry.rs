@@ -11,6 +11,7 @@
 use super::mode::ConvolutionMode;
 use super::shapes::{Packed, Shapes};
 use crate::compose::{Composition, Location};
+use crate::mapped::{CallersArray, Unmapped};
 use crate::problem::{Dim, Domain, Kind, Op, Placement, Problem, Scaling};
 use crate::program::{Layout, Signature};
 use crate::{Error, Precision, Result, next_fast_len};
@@ -74,9 +75,9 @@ impl Axis {
 
 /// A checked convolution.
 #[derive(Clone, Debug)]
-pub(super) struct Geometry {
+pub(crate) struct Geometry {
     precision: Precision,
-    domain: Domain,
+    pub(crate) domain: Domain,
     mode: ConvolutionMode,
     correlate: bool,
     along: Vec<Axis>,
@@ -179,6 +180,12 @@ impl Geometry {
         let signature =
             Signature::packed(*precision, (*domain, signal.len), (*domain, output.len))?;
         Ok((steps, Signature { placement, factor: Some(factor), ..signature }))
+    }
+
+    pub(crate) fn unmapped(&self) -> Result<Unmapped> {
+        let (steps, signature) = self.apply(Placement::OutOfPlace)?;
+        let arrays = [&self.signal, &self.output].map(|array| CallersArray::packed(&array.shape));
+        Ok(Unmapped { steps, signature, arrays })
     }
 
     fn convolve(

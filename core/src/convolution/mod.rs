@@ -2,6 +2,7 @@
 
 mod block;
 mod builder;
+mod filter;
 mod geometry;
 mod mode;
 mod plan;
@@ -9,5 +10,6 @@ mod shapes;
 
 pub use block::{BlockConvolution, BlockConvolver};
 pub use builder::Convolution;
+pub(crate) use filter::Filter;
 pub use mode::ConvolutionMode;
 pub use plan::ConvolutionPlan;

@@ -2,21 +2,20 @@
 
 use std::marker::PhantomData;
 
+use super::Filter;
 use super::geometry::Geometry;
 use crate::backend::PlanOptions;
 use crate::compose::Composition;
 use crate::problem::Placement;
 use crate::program::{Arguments, Program, Signature};
 use crate::raw::{PlanSet, plan_methods};
-use crate::{Buffer, Complex, Element, Error, FftBackend, Input, Output, Result};
+use crate::{Complex, Element, FftBackend, Input, Output, Result};
 
-/// The numbers of the plan's programs.
+/// The numbers of the plan's programs, but for those that load its filter.
 #[derive(Clone, Copy)]
 enum Job {
     ApplyInto,
     Apply,
-    LoadFilter,
-    LoadSpectrum,
 }
 
 /// A planned convolution or correlation, from [`Convolution`](crate::Convolution).
@@ -26,32 +25,26 @@ enum Job {
 #[derive(Debug)]
 pub struct ConvolutionPlan<E: Element, B: FftBackend> {
     set: PlanSet<B>,
-    geometry: Geometry,
-    /// Conjugated, for a correlation.
-    spectrum: Buffer<Complex<E::Real>, B>,
-    has_filter: bool,
+    filter: Filter<E::Real, B>,
     element: PhantomData<E>,
 }
 
 impl<E: Element, B: FftBackend> ConvolutionPlan<E, B> {
     pub(super) fn new(device: &B, geometry: Geometry, options: &PlanOptions) -> Result<Self> {
-        let spectrum = Buffer::zeros(device, geometry.spectrum.len)?;
+        let filter = Filter::new(device, geometry)?;
         let mut set = PlanSet::new(device, options);
         set.prepare(Job::ApplyInto as usize, |device, options| {
-            let mut program = program(device, geometry.apply(Placement::OutOfPlace)?, options)?;
-            program.info.table_bytes += spectrum.len() * size_of::<Complex<E::Real>>();
+            let mut program =
+                program(device, filter.geometry.apply(Placement::OutOfPlace)?, options)?;
+            program.info.table_bytes += filter.bytes();
             Ok(program)
         })?;
-        Ok(Self { set, geometry, spectrum, has_filter: false, element: PhantomData })
+        Ok(Self { set, filter, element: PhantomData })
     }
 
     /// Sets or replaces the filter.
     pub fn set_filter(&mut self, filter: &(impl Input<E, B> + ?Sized)) -> Result<()> {
-        let arguments = Arguments::new(filter, &mut self.spectrum);
-        run(&mut self.set, &self.geometry, Job::LoadFilter, &arguments)
-            .map_err(|error| error.naming("filter"))?;
-        self.has_filter = true;
-        Ok(())
+        self.filter.set_taps(&mut self.set, filter)
     }
 
     /// Sets or replaces the filter by giving its spectrum, of
@@ -62,94 +55,71 @@ impl<E: Element, B: FftBackend> ConvolutionPlan<E, B> {
         &mut self,
         spectrum: &(impl Input<Complex<E::Real>, B> + ?Sized),
     ) -> Result<()> {
-        let arguments = Arguments::new(spectrum, &mut self.spectrum);
-        run(&mut self.set, &self.geometry, Job::LoadSpectrum, &arguments)
-            .map_err(|error| error.naming("spectrum"))?;
-        self.has_filter = true;
-        Ok(())
+        self.filter.set_spectrum(&mut self.set, spectrum)
     }
 
     /// Writes the filtered `signal` to `output`.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if no filter has been set, and those of any [`Input`](Input#errors).
+    /// [`Error::Invalid`](crate::Error::Invalid) if no filter has been set, and those of any [`Input`](Input#errors).
     #[inline]
     pub fn apply_into(
         &mut self,
         signal: &(impl Input<E, B> + ?Sized),
         output: &mut (impl Output<E, B> + ?Sized),
     ) -> Result<()> {
-        self.filter(Job::ApplyInto, Arguments::new(signal, output))
+        self.run(Job::ApplyInto, Arguments::new(signal, output))
     }
 
     /// Filters a signal in place, which needs a result of the signal's shape. This call is planned
     /// on its first use.
     #[inline]
     pub fn apply(&mut self, data: &mut (impl Output<E, B> + ?Sized)) -> Result<()> {
-        self.filter(Job::Apply, Arguments::in_place(data))
+        self.run(Job::Apply, Arguments::in_place(data))
     }
 
-    fn filter<'a>(&'a mut self, job: Job, arguments: Arguments<'a, B>) -> Result<()> {
-        if !self.has_filter {
-            return Err(Error::Invalid(
-                "the plan has no filter yet: call set_filter or set_spectrum".into(),
-            ));
-        }
-        run(&mut self.set, &self.geometry, job, &arguments.factor(&self.spectrum))
+    fn run<'a>(&'a mut self, job: Job, arguments: Arguments<'a, B>) -> Result<()> {
+        let arguments = arguments.factor(self.filter.spectrum()?);
+        self.set.prepare(job as usize, |device, options| {
+            program(device, self.filter.geometry.apply(arguments.placement)?, options)
+        })?;
+        self.set.run(job as usize, &arguments)
     }
 
     /// The result's shape.
     pub fn output_shape(&self) -> &[usize] {
-        &self.geometry.output.shape
+        &self.filter.geometry.output.shape
     }
 
     /// The elements in the result.
     pub fn output_len(&self) -> usize {
-        self.geometry.output.len
+        self.filter.geometry.output.len
     }
 
     /// The shape of the filter's spectrum. For real data the last of the [`axes`](Self::axes) is
     /// halved.
     pub fn spectrum_shape(&self) -> &[usize] {
-        &self.geometry.spectrum.shape
+        &self.filter.geometry.spectrum.shape
     }
 
     /// The axes that are transformed, in the order listed. Unless the mode is circular, those along
     /// which the filter has one tap need no transform and are left out.
     pub fn axes(&self) -> &[usize] {
-        &self.geometry.shapes.axes
+        &self.filter.geometry.shapes.axes
     }
 
     /// The length of the transform along each of the axes: a padded size, or that of one block.
     pub fn lengths(&self) -> &[usize] {
-        &self.geometry.lengths
+        &self.filter.geometry.lengths
     }
 
     /// A second plan, for another thread. It shares this one's kernels and tables, and has its own
     /// workspace and its own copy of the filter.
     pub fn try_clone(&self) -> Result<Self> {
-        let (set, spectrum) = (self.set.try_clone()?, self.spectrum.try_clone()?);
-        Ok(Self { set, spectrum, geometry: self.geometry.clone(), ..*self })
+        Ok(Self { set: self.set.try_clone()?, filter: self.filter.try_clone()?, ..*self })
     }
 
     plan_methods!();
-}
-
-fn run<B: FftBackend>(
-    set: &mut PlanSet<B>,
-    geometry: &Geometry,
-    job: Job,
-    arguments: &Arguments<'_, B>,
-) -> Result<()> {
-    set.prepare(job as usize, |device, options| {
-        let parts = match job {
-            Job::ApplyInto | Job::Apply => geometry.apply(arguments.placement),
-            Job::LoadFilter => geometry.load_filter(),
-            Job::LoadSpectrum => geometry.load_spectrum(),
-        };
-        program(device, parts?, options)
-    })?;
-    set.run(job as usize, arguments)
 }
 
 pub(super) fn program<B: FftBackend>(

@@ -5,7 +5,8 @@ use super::{Expr, Number};
 use crate::array::{Array, Part};
 use crate::axes::PerAxis;
 use crate::problem::Domain;
-use crate::{Element, FftBackend, Input, Output, Real};
+use crate::storage::{Format, RealOf};
+use crate::{Element, FftBackend, Input, Output, Real, Storage};
 
 /// A borrowed array with a shape, from [`shaped`].
 #[derive(Clone, Debug)]
@@ -23,14 +24,14 @@ pub fn shaped<A>(array: A, shape: impl AsRef<[usize]>) -> Shaped<A> {
 /// The arrays that an expression reads: `&array` for any [`Input`], the same with a [shape](shaped),
 /// or a tuple of up to six of these. The trait is sealed.
 ///
-/// `(&x, &y)` is two arrays, and `&(re, im)` is one that is split. `E` is the element type, or a
+/// `(&x, &y)` is two arrays, and `&(re, im)` is one that is split. `E` is the stored type, or a
 /// tuple of them, and is always inferred.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a set of arrays that an expression on `{B}` can read",
     note = "pass `&array`, `shaped(&array, shape)`, or a tuple of these with one precision"
 )]
 pub trait Sources<E, B: FftBackend> {
-    /// The real type of every array.
+    /// The real type that every array is computed in.
     type Real: Real;
     /// What the closure gets: an [`Expr`] in the place of each array.
     type Values;
@@ -46,9 +47,9 @@ pub trait Sources<E, B: FftBackend> {
     message = "`{Self}` is not an array of `{E}` that an expression on `{B}` can write",
     note = "pass `&mut array` or `shaped(&mut array, shape)`"
 )]
-pub trait Destination<E: Element, B: FftBackend> {
+pub trait Destination<E: Storage, B: FftBackend> {
     #[doc(hidden)]
-    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E>
+    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E::Computed>
     where
         Self: 'a;
 }
@@ -64,6 +65,7 @@ pub struct Gathered<'a, B: FftBackend> {
 /// An array, or one half of a split one.
 pub(super) struct Plane<'a, B: FftBackend> {
     pub memory: Part<'a, B>,
+    pub format: Format,
     pub domain: Domain,
     pub len: usize,
     pub shape: PerAxis<usize>,
@@ -75,51 +77,56 @@ impl<'a, B: FftBackend> Gathered<'a, B> {
     }
 
     /// Adds an array, and records the loading of its element.
-    fn add<E: Element>(&mut self, array: Array<'a, B>, shape: Option<PerAxis<usize>>) -> Expr<E> {
-        let shape = shape.unwrap_or_else(|| [array.len()][..].into());
-        let (first, is_split) = (self.planes.len(), array.imag.is_some());
-        let domain = if is_split { Domain::Real } else { Domain::of::<E>() };
-        for memory in std::iter::once(array.first).chain(array.imag) {
-            let len = memory.bytes / usize::from(array.element_bytes);
-            self.planes.push(Plane { memory, domain, len, shape: shape.clone() });
-        }
-        let load_im = || if is_split { Value::load(first + 1, 0) } else { Value::load(first, 1) };
-        Expr::new(Number { re: Value::load(first, 0), im: E::IS_COMPLEX.then(load_im) })
-    }
-
-    fn add_output<E: Element>(
+    fn add<E: Storage>(
         &mut self,
         array: Array<'a, B>,
         shape: Option<PerAxis<usize>>,
-    ) -> Expr<E> {
+    ) -> Expr<E::Computed> {
+        let shape = shape.unwrap_or_else(|| [array.len()][..].into());
+        let (first, is_split) = (self.planes.len(), array.imag.is_some());
+        let domain = if is_split { Domain::Real } else { Domain::of::<E::Computed>() };
+        for memory in std::iter::once(array.first).chain(array.imag) {
+            let len = memory.bytes / usize::from(array.element_bytes);
+            let format = E::STORAGE_FORMAT;
+            self.planes.push(Plane { memory, format, domain, len, shape: shape.clone() });
+        }
+        let load_im = || if is_split { Value::load(first + 1, 0) } else { Value::load(first, 1) };
+        Expr::new(Number { re: Value::load(first, 0), im: E::Computed::IS_COMPLEX.then(load_im) })
+    }
+
+    fn add_output<E: Storage>(
+        &mut self,
+        array: Array<'a, B>,
+        shape: Option<PerAxis<usize>>,
+    ) -> Expr<E::Computed> {
         assert!(self.planes.is_empty(), "the output is gathered first");
-        let element = self.add(array, shape);
+        let element = self.add::<E>(array, shape);
         self.written = self.planes.len();
         element
     }
 }
 
-impl<E: Element, B: FftBackend, A: Input<E, B> + ?Sized> Sources<E, B> for &A {
-    type Real = E::Real;
-    type Values = Expr<E>;
+impl<E: Storage, B: FftBackend, A: Input<E, B> + ?Sized> Sources<E, B> for &A {
+    type Real = RealOf<E>;
+    type Values = Expr<E::Computed>;
 
-    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E>
+    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E::Computed>
     where
         Self: 'a,
     {
-        list.add(A::array(self), None)
+        list.add::<E>(A::array(self), None)
     }
 }
 
-impl<E: Element, B: FftBackend, A: Input<E, B> + ?Sized> Sources<E, B> for Shaped<&A> {
-    type Real = E::Real;
-    type Values = Expr<E>;
+impl<E: Storage, B: FftBackend, A: Input<E, B> + ?Sized> Sources<E, B> for Shaped<&A> {
+    type Real = RealOf<E>;
+    type Values = Expr<E::Computed>;
 
-    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E>
+    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E::Computed>
     where
         Self: 'a,
     {
-        list.add(A::array(self.array), Some(self.shape))
+        list.add::<E>(A::array(self.array), Some(self.shape))
     }
 }
 
@@ -148,20 +155,20 @@ tuple!(S1 E1 1, S2 E2 2, S3 E3 3);
 tuple!(S1 E1 1, S2 E2 2, S3 E3 3, S4 E4 4);
 tuple!(S1 E1 1, S2 E2 2, S3 E3 3, S4 E4 4, S5 E5 5);
 
-impl<E: Element, B: FftBackend, A: Output<E, B> + ?Sized> Destination<E, B> for &mut A {
-    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E>
+impl<E: Storage, B: FftBackend, A: Output<E, B> + ?Sized> Destination<E, B> for &mut A {
+    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E::Computed>
     where
         Self: 'a,
     {
-        list.add_output(A::array_mut(self), None)
+        list.add_output::<E>(A::array_mut(self), None)
     }
 }
 
-impl<E: Element, B: FftBackend, A: Output<E, B> + ?Sized> Destination<E, B> for Shaped<&mut A> {
-    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E>
+impl<E: Storage, B: FftBackend, A: Output<E, B> + ?Sized> Destination<E, B> for Shaped<&mut A> {
+    fn gather<'a>(self, list: &mut Gathered<'a, B>) -> Expr<E::Computed>
     where
         Self: 'a,
     {
-        list.add_output(A::array_mut(self.array), Some(self.shape))
+        list.add_output::<E>(A::array_mut(self.array), Some(self.shape))
     }
 }

@@ -1,6 +1,7 @@
 //! NumPy's broadcasting: shapes are aligned at their last axes, and a length of one is repeated.
 
-use crate::formula::{Layout, Walk};
+use super::trace::Position;
+use crate::formula::{Counter, Layout, Walk};
 use crate::shape::{element_count, resolve_axes};
 use crate::{Error, Result};
 
@@ -95,8 +96,16 @@ impl Space {
         self.layout(|axis| if lens[axis] == 1 { 0 } else { lens[axis + 1..].iter().product() })
     }
 
+    pub fn counters(&self, positions: &[Position]) -> Result<Vec<Counter>> {
+        let counter = |position: &Position| {
+            let (layout, len) = self.layout_along(position.axis)?;
+            Ok(Counter { layout, period: position.is_signed.then_some(len) })
+        };
+        positions.iter().map(counter).collect()
+    }
+
     /// The layout whose offset is the index along one of the caller's axes, and that axis's length.
-    pub fn layout_along(&self, axis: isize) -> Result<(Layout, usize)> {
+    fn layout_along(&self, axis: isize) -> Result<(Layout, usize)> {
         let axis = resolve_axes(Some(&[axis]), self.callers_rank())?[0];
         let counted = axis + usize::from(self.bands.is_some_and(|bands| axis >= bands));
         Ok((self.layout(|axis| usize::from(axis == counted)), self.shape[counted]))
@@ -108,7 +117,9 @@ impl Space {
 
     fn layout(&self, stride: impl Fn(usize) -> usize) -> Layout {
         let walk = |is_reduced| {
-            Walk::merged(self.axes(is_reduced).map(|axis| (self.shape[axis], stride(axis))))
+            Walk::merged(
+                self.axes(is_reduced).map(|axis| (self.shape[axis], stride(axis) as isize)),
+            )
         };
         Layout { kept: walk(false), reduced: walk(true) }
     }
@@ -123,7 +134,7 @@ fn padded(shape: &[usize], rank: usize) -> impl Iterator<Item = usize> {
     std::iter::repeat_n(1, rank - shape.len()).chain(shape.iter().copied())
 }
 
-fn broadcasts_to(shape: &[usize], whole: &[usize]) -> bool {
+pub(super) fn broadcasts_to(shape: &[usize], whole: &[usize]) -> bool {
     shape.len() <= whole.len()
         && padded(shape, whole.len()).zip(whole).all(|(len, &whole)| len == 1 || len == whole)
 }

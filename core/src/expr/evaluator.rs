@@ -5,20 +5,16 @@ use std::sync::Arc;
 
 use super::arrays::Plane;
 use super::broadcast::Space;
-use super::trace::Position;
+use super::trace::MAX_ARRAYS;
 use super::{Gathered, Trace};
 use crate::array::Place;
 use crate::backend::RawView;
-use crate::formula::{
-    Bank, Counter, Formula, FormulaPlan, Operand, POSITION_BASE, Reduction, Step,
-};
+use crate::formula::{Bank, Formula, FormulaPlan, Operand, POSITION_BASE, Reduction, Step};
 use crate::memory::{Growing, check_queue};
 use crate::problem::Domain;
 use crate::shape::element_count;
 use crate::{Error, FftBackend, FilterBank, Precision, Result};
 
-/// With the scalars, these must fit the arguments of one launch.
-const MAX_ARRAYS: usize = 16;
 /// Past this many plans, a new one replaces the one unused for longest.
 const MAX_PLANS: usize = 128;
 
@@ -63,6 +59,12 @@ impl<B: FftBackend> Evaluator<B> {
         mut trace: Trace,
     ) -> Result<()> {
         check_arrays(device, arrays)?;
+        if !trace.tables.is_empty() {
+            return Err(Error::Invalid(
+                "a table is for an expression before or after a transform; here, pass the array as \
+                 one of the inputs".into(),
+            ));
+        }
         let scalars = std::mem::take(&mut trace.scalars);
         let Some(formula) = formula(precision, job, arrays, trace, scalars.len())? else {
             return Ok(());
@@ -144,6 +146,7 @@ fn check_arrays<B: FftBackend>(device: &B, arrays: &Gathered<'_, B>) -> Result<(
     if arrays.planes.len() > MAX_ARRAYS {
         return Err(Error::Invalid(format!("the expression has more than {MAX_ARRAYS} arrays")));
     }
+    arrays.planes[0].format.check_writable()?;
     for (place, plane) in arrays.planes.iter().enumerate() {
         let operand = if place < arrays.written { "output" } else { "input" };
         let needed = element_count(&plane.shape)?;
@@ -178,11 +181,8 @@ fn formula<B: FftBackend>(
         }
         _ => None,
     };
-    let counter = |position: &Position| {
-        let (layout, len) = space.layout_along(position.axis)?;
-        Ok(Counter { layout, period: position.is_signed.then_some(len) })
-    };
     let operand = |(place, plane): (usize, &Plane<'_, B>)| Operand {
+        format: plane.format,
         domain: plane.domain,
         layout: space.layout_of(&plane.shape, place < arrays.written),
     };
@@ -195,7 +195,7 @@ fn formula<B: FftBackend>(
         bank,
         arrays: arrays.planes.iter().enumerate().map(operand).collect(),
         written: arrays.written,
-        counters: trace.positions.iter().map(counter).collect::<Result<_>>()?,
+        counters: space.counters(&trace.positions)?,
         scalars,
         steps: trace.steps,
         results: trace.results,

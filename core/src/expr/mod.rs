@@ -4,6 +4,8 @@
 //! from [`Expr`]s to an `Expr`. It runs once for each call, on the host, and only records what to
 //! compute; the device then does that for every element, in one pass.
 //!
+//! A transform takes such a closure for its input and one for its output: see [`Mapped`](crate::Mapped).
+//!
 //! A number that the closure uses is an argument of that pass, so a new value compiles nothing.
 //!
 //! Arrays are packed in row-major order. One that is not given a shape with [`shaped`] has one
@@ -22,6 +24,8 @@ mod evaluator;
 mod functions;
 mod number;
 mod operators;
+mod recorded;
+mod table;
 mod trace;
 
 use std::marker::PhantomData;
@@ -32,6 +36,8 @@ pub use condition::Condition;
 pub(crate) use evaluator::{Evaluator, Job};
 use number::Number;
 pub use operators::Term;
+pub(crate) use recorded::Recorded;
+pub use table::table;
 pub(crate) use trace::Trace;
 
 /// A real or complex number of type `E` that the device will compute for each element.

@@ -8,6 +8,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Number;
+use super::table::HostTable;
 use crate::formula::{Function, Operation, Step};
 use crate::{Error, Result};
 
@@ -15,13 +16,16 @@ use crate::{Error, Result};
 const MAX_STEPS: usize = 512;
 /// With the arrays, these must fit the arguments of one launch.
 const MAX_SCALARS: usize = 32;
+pub(super) const MAX_ARRAYS: usize = 16;
+/// The other two arrays of an expression with tables are its input and its output.
+const MAX_TABLES: usize = MAX_ARRAYS - 2;
 
 thread_local! {
     static CURRENT: RefCell<Option<Trace>> = const { RefCell::new(None) };
 }
 
 /// What a closure did.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
     serial: usize,
     fault: Option<Fault>,
@@ -29,6 +33,8 @@ pub(crate) struct Trace {
     pub(super) scalars: Vec<f64>,
     /// What each [`Step::Index`] counts.
     pub(super) positions: Vec<Position>,
+    /// The arrays from number 1 on, before or after a transform. Array 0 is the transform's own.
+    pub(super) tables: Vec<HostTable>,
     pub(super) results: Vec<usize>,
 }
 
@@ -44,6 +50,7 @@ enum Fault {
     StrayValue,
     TooManySteps,
     TooManyScalars,
+    TooManyTables,
 }
 
 impl Fault {
@@ -53,6 +60,7 @@ impl Fault {
             Self::StrayValue => "an `Expr` is used outside the closure that made it".into(),
             Self::TooManySteps => format!("the expression has more than {MAX_STEPS} steps"),
             Self::TooManyScalars => format!("the expression has more than {MAX_SCALARS} numbers"),
+            Self::TooManyTables => format!("the expression has more than {MAX_TABLES} tables"),
         })
     }
 }
@@ -82,6 +90,26 @@ impl Trace {
         Ok(trace)
     }
 
+    /// Takes the same steps again in the current record, with `element` in the place of array 0.
+    pub(super) fn replay(&self, element: Number) -> Number {
+        let tables: Vec<_> = self.tables.iter().cloned().map(HostTable::record).collect();
+        let mut values: Vec<Value> = Vec::new();
+        for step in &self.steps {
+            values.push(match *step {
+                Step::Constant(bits) => Value::constant(f64::from_bits(bits)),
+                Step::Scalar(scalar) => Value::scalar(self.scalars[scalar]),
+                Step::Load { array: 0, part: 0 } => element.re,
+                Step::Load { array: 0, .. } => element.imaginary_part(),
+                Step::Load { array, part } => Value::load(tables[array - 1], part),
+                Step::Index(position) => Value::position(self.positions[position]),
+                Step::Unary(function, [a]) => values[a].apply(function),
+                Step::Binary(operation, [a, b]) => values[a].with(operation, values[b]),
+                Step::Select([holds, yes, no]) => values[holds].select(values[yes], values[no]),
+            });
+        }
+        Number { re: values[self.results[0]], im: self.results.get(1).map(|&im| values[im]) }
+    }
+
     fn step_of(&mut self, value: Value) -> usize {
         if value.serial != self.serial {
             self.fault.get_or_insert(Fault::StrayValue);
@@ -106,6 +134,21 @@ impl Trace {
             }
         }
         self.results.iter_mut().for_each(|result| *result = new_places[*result]);
+    }
+}
+
+impl HostTable {
+    /// Adds the table to the current record, and returns its number among the arrays.
+    pub(super) fn record(self) -> usize {
+        CURRENT.with_borrow_mut(|current| {
+            let Some(trace) = current else { return 0 };
+            if trace.tables.len() == MAX_TABLES {
+                trace.fault.get_or_insert(Fault::TooManyTables);
+            } else {
+                trace.tables.push(self);
+            }
+            trace.tables.len()
+        })
     }
 }
 

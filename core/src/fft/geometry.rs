@@ -33,13 +33,13 @@ pub(crate) struct Description {
 
 /// The signal or the spectrum.
 #[derive(Clone)]
-pub(crate) struct Storage {
+pub(crate) struct Stored {
     pub(crate) shape: Vec<usize>,
-    strides: Vec<isize>,
+    pub(super) strides: Vec<isize>,
     pub(crate) span: Span,
 }
 
-impl Storage {
+impl Stored {
     fn new(name: &str, shape: &[usize], strides: Option<&[isize]>) -> Result<Self> {
         let (count, shape) = (element_count(shape)?, shape.to_vec());
         let Some(strides) = strides else {
@@ -97,15 +97,15 @@ pub(crate) struct Geometry {
     /// The axis that a real transform halves.
     halved: Option<usize>,
     /// The signal's shape with the lengths in place.
-    logical: Vec<usize>,
-    pub(crate) signal: Storage,
-    pub(crate) spectrum: Storage,
+    pub(super) logical: Vec<usize>,
+    pub(crate) signal: Stored,
+    pub(crate) spectrum: Stored,
 }
 
 impl Geometry {
     pub(crate) fn new(description: &Description, precision: Precision) -> Result<Self> {
         let Description { real, shape, lengths, strides, norm, centered, .. } = description;
-        let signal = Storage::new("signal", shape, strides[0].as_deref())?;
+        let signal = Stored::new("signal", shape, strides[0].as_deref())?;
         let mut axes = resolve_axes(description.axes.as_deref(), shape.len())?;
         if let (None, Some(lengths)) = (&description.axes, lengths) {
             axes.drain(..axes.len().saturating_sub(lengths.len()));
@@ -129,7 +129,7 @@ impl Geometry {
             natural[last] = natural[last] / 2 + 1;
         }
         let bins = description.spectrum_shape.as_deref().unwrap_or(&natural);
-        let spectrum = Storage::new("spectrum", bins, strides[1].as_deref())?;
+        let spectrum = Stored::new("spectrum", bins, strides[1].as_deref())?;
         let agrees = |index| axes.contains(&index) || bins[index] == shape[index];
         if bins.len() != shape.len() || !(0..shape.len()).all(agrees) {
             return invalid(format!(
@@ -162,7 +162,7 @@ impl Geometry {
     }
 
     /// The signal and the spectrum as they lie in the one array of an in-place call.
-    pub(crate) fn in_place(&self) -> Result<[Storage; 2]> {
+    pub(crate) fn in_place(&self) -> Result<[Stored; 2]> {
         let Self { signal, spectrum, logical, .. } = self;
         let invalid = |message| Err(Error::Invalid(message));
         let whole = |index| spectrum.shape[index] == self.spectrum_period(index);
@@ -183,7 +183,7 @@ impl Geometry {
         let mut bins = spectrum.clone();
         if signal.is_strided() && !spectrum.is_strided() {
             let strides = convert(&signal.strides, &|stride| stride / parts);
-            bins = Storage::new("spectrum", &spectrum.shape, Some(&strides))?;
+            bins = Stored::new("spectrum", &spectrum.shape, Some(&strides))?;
         }
         let mut samples = signal.clone();
         if !signal.is_strided() {
@@ -219,7 +219,7 @@ impl Geometry {
         Ok(())
     }
 
-    fn spectrum_period(&self, index: usize) -> usize {
+    pub(super) fn spectrum_period(&self, index: usize) -> usize {
         let len = self.logical[index];
         if self.halved == Some(index) { len / 2 + 1 } else { len }
     }
@@ -280,11 +280,7 @@ impl Geometry {
         call: Call,
         options: &PlanOptions,
     ) -> Result<Program<B>> {
-        // An empty axis can be padded, but no result is cropped to nothing.
-        let written = if call.inverse { &self.signal } else { &self.spectrum };
-        if let Some(&axis) = self.axes.iter().find(|&&axis| written.shape[axis] == 0) {
-            return Err(empty_axis(axis, &self.signal.shape, &self.spectrum.shape, &self.lengths));
-        }
+        self.check_result_is_stored(call)?;
         let (problem, [input, output]) = self.problem(call)?;
         let program = match input.len == 0 && !problem.is_empty() {
             true => {
@@ -296,6 +292,17 @@ impl Geometry {
         let mut program = program.with_spans(input, output)?;
         program.signature.placement = call.placement;
         Ok(program)
+    }
+
+    /// An empty axis can be padded, but no result is cropped to nothing.
+    pub(super) fn check_result_is_stored(&self, call: Call) -> Result<()> {
+        let written = if call.inverse { &self.signal } else { &self.spectrum };
+        match self.axes.iter().find(|&&axis| written.shape[axis] == 0) {
+            Some(&axis) => {
+                Err(empty_axis(axis, &self.signal.shape, &self.spectrum.shape, &self.lengths))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Runs the call that the arguments make, planning it first if need be.

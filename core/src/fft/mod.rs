@@ -7,6 +7,7 @@ mod empty;
 mod geometry;
 mod plan;
 mod trig;
+mod unmapped;
 
 pub use builder::{Fft, mode};
 pub use cache::PlanCache;

@@ -2,7 +2,8 @@
 
 use super::{Ops, Promote};
 use crate::expr::{Destination, Expr, Job, Sources};
-use crate::{Element, FftBackend, FilterBank, Result};
+use crate::storage::RealOf;
+use crate::{FftBackend, FilterBank, Result, Storage};
 
 impl<B: FftBackend> Ops<B> {
     /// Applies a bank along an axis: `output[.., band, ..] = Σ weight[band, bin] · f(inputs)[.., bin, ..]`.
@@ -14,7 +15,12 @@ impl<B: FftBackend> Ops<B> {
     /// # Errors
     /// As for [`map`](Self::map). The inputs must broadcast to a shape with the bank's bins along
     /// the axis, and the output must have that shape with the bands in their place.
-    pub fn filter_into<E: Element, I, S: Sources<I, B, Real = E::Real>, R: Promote<E>>(
+    pub fn filter_into<
+        E: Storage,
+        I,
+        S: Sources<I, B, Real = RealOf<E>>,
+        R: Promote<E::Computed>,
+    >(
         &mut self,
         bank: &FilterBank,
         axis: isize,

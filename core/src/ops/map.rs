@@ -3,7 +3,8 @@
 use super::{Ops, Promote};
 use crate::expr::{Destination, Expr, Gathered, Job, Sources, Trace};
 use crate::formula::Reduction;
-use crate::{Element, FftBackend, Real, Result};
+use crate::storage::RealOf;
+use crate::{Element, FftBackend, Real, Result, Storage};
 
 impl<B: FftBackend> Ops<B> {
     /// `data = f(data)`, for each element. See [`expr`](crate::expr).
@@ -12,28 +13,28 @@ impl<B: FftBackend> Ops<B> {
     /// This and the other methods that take an expression fail before they write anything:
     /// - with [`Error::Length`](crate::Error::Length) if an array does not have its shape's length;
     /// - with [`Error::Invalid`](crate::Error::Invalid) if the shapes do not broadcast, an axis is
-    ///   out of range, or the expression is past its [limits](crate::expr#limits);
+    ///   out of range, the output holds integers, or the expression is past its [limits](crate::expr#limits);
     /// - with [`Error::Unsupported`](crate::Error::Unsupported) on a backend without expressions.
-    pub fn map<E: Element, R: Promote<E>>(
+    pub fn map<E: Storage, R: Promote<E::Computed>>(
         &mut self,
         data: impl Destination<E, B>,
-        f: impl FnOnce(Expr<E>) -> Expr<R>,
+        f: impl FnOnce(Expr<E::Computed>) -> Expr<R>,
     ) -> Result<()> {
         self.evaluate(Job::Map, data, |own, _| f(own))
     }
 
     /// `data = f(data, inputs)`, for each element. The inputs broadcast to the data's shape.
-    pub fn zip<E: Element, I, S: Sources<I, B, Real = E::Real>, R: Promote<E>>(
+    pub fn zip<E: Storage, I, S: Sources<I, B, Real = RealOf<E>>, R: Promote<E::Computed>>(
         &mut self,
         data: impl Destination<E, B>,
         inputs: S,
-        f: impl FnOnce(Expr<E>, S::Values) -> Expr<R>,
+        f: impl FnOnce(Expr<E::Computed>, S::Values) -> Expr<R>,
     ) -> Result<()> {
         self.evaluate(Job::Map, data, |own, arrays| f(own, inputs.gather(arrays)))
     }
 
     /// `output = f(inputs)`, for each element. The inputs broadcast to the output's shape.
-    pub fn map_into<E: Element, I, S: Sources<I, B, Real = E::Real>, R: Promote<E>>(
+    pub fn map_into<E: Storage, I, S: Sources<I, B, Real = RealOf<E>>, R: Promote<E::Computed>>(
         &mut self,
         inputs: S,
         output: impl Destination<E, B>,
@@ -43,18 +44,19 @@ impl<B: FftBackend> Ops<B> {
     }
 
     /// Records `compute`, which gets the output's element and gathers the inputs, and runs it.
-    pub(super) fn evaluate<'a, E: Element, R: Element<Real = E::Real>>(
+    pub(super) fn evaluate<'a, E: Storage, R: Element<Real = RealOf<E>>>(
         &mut self,
         job: Job<'_>,
         output: impl Destination<E, B> + 'a,
-        compute: impl FnOnce(Expr<E>, &mut Gathered<'a, B>) -> Expr<R>,
+        compute: impl FnOnce(Expr<E::Computed>, &mut Gathered<'a, B>) -> Expr<R>,
     ) -> Result<()> {
         let mut arrays = Gathered::new();
         let trace = Trace::of(|| {
             let term = compute(output.gather(&mut arrays), &mut arrays).number;
-            let fills_both_parts = E::IS_COMPLEX && job.reduction() != Some(Reduction::ArgMax);
+            let fills_both_parts =
+                E::Computed::IS_COMPLEX && job.reduction() != Some(Reduction::ArgMax);
             if fills_both_parts { term.widened() } else { term }
         })?;
-        self.expressions.run(&self.set.device, E::Real::PRECISION, job, &arrays, trace)
+        self.expressions.run(&self.set.device, RealOf::<E>::PRECISION, job, &arrays, trace)
     }
 }

@@ -45,6 +45,7 @@ impl ProblemBuilder {
             split_input: false,
             split_output: false,
             windowed: false,
+            maps: [None, None],
         })
     }
 

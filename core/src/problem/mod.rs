@@ -13,9 +13,11 @@ mod builder;
 mod dim;
 mod kind;
 mod overlap_add;
+pub(crate) mod map;
 mod text;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use builder::ProblemBuilder;
 pub use dim::{Dim, Side};
@@ -59,6 +61,7 @@ pub struct Problem {
     split_input: bool,
     split_output: bool,
     windowed: bool,
+    maps: [Option<Arc<map::Map>>; 2],
 }
 
 impl Problem {
@@ -143,6 +146,7 @@ impl Problem {
             dim.input.start == 0 && dim.output.start == 0 && dim.output.extent == whole
         };
         match self.kind {
+            _ if self.has_maps() => false,
             Kind::Pointwise(Pointwise { op, .. }) => match op {
                 Op::Fill | Op::Copy | Op::Scale | Op::Conjugate | Op::Sign => true,
                 Op::Multiply | Op::MultiplyConjugate | Op::Magnitude | Op::Power => true,

@@ -110,7 +110,16 @@ impl fmt::Display for Problem {
             ("splitout", self.split_output),
             ("windowed", self.windowed),
         ];
-        flags.iter().filter(|flag| flag.1).try_for_each(|flag| write!(f, ":{}", flag.0))
+        flags.iter().filter(|flag| flag.1).try_for_each(|flag| write!(f, ":{}", flag.0))?;
+        // This says enough of a map to tune by. It does not parse.
+        let maps = ["before", "after"].into_iter().zip(self.maps()).zip(self.stored_types());
+        for ((name, map), (format, domain)) in maps {
+            if let Some(map) = map {
+                let (domain, steps) = (name_of(&DOMAINS, &domain), map.steps.len());
+                write!(f, ":{name}-{domain}-{}-{steps}", format.name())?;
+            }
+        }
+        Ok(())
     }
 }
 

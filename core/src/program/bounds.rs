@@ -29,7 +29,8 @@ pub(super) fn check(composition: &Composition, whole: &Signature) -> Result<()> 
                 Slot::Scratch(index) => 0..composition.scratch[index] as i128 * real,
                 Slot::Table(index) => 0..composition.tables[index].len() as i128 * real,
             };
-            let (origin, used) = (at.offset as i128 * real, reach(layout));
+            let origin = at.offset_bytes(composition.precision, composition.formats) as i128;
+            let used = reach(layout);
             if origin + used.start < room.start || origin + used.end > room.end {
                 return Err(Error::Invalid(format!(
                     "a bug in crossfft: the step `{step}` leaves bytes {room:?} at {at}"

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bounds;
+mod mapped_copy;
 mod node;
 mod signature;
 

@@ -5,10 +5,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use super::mapped_copy::MappedCopy;
 use crate::backend::{Operands, PlanInfo, PlanOptions, RawView};
 use crate::compose::{self, Composition, Location, Slot, Step};
 use crate::memory::{allocate, zeroed_vec};
-use crate::problem::Problem;
+use crate::problem::{Kind, Problem};
+use crate::storage::Format;
 use crate::{Engine, Error, FftBackend, Precision, Result};
 
 /// Keeps every scratch region, and the steps' workspace, as aligned as a fresh allocation.
@@ -18,12 +20,14 @@ pub(crate) enum Node<B: FftBackend> {
     /// Nothing to do.
     Empty,
     Direct(B::Plan),
+    MappedCopy(Arc<MappedCopy<B>>),
     Composed(Box<Composed<B>>),
 }
 
 pub(crate) struct Composed<B: FftBackend> {
     steps: Vec<(Step, Node<B>)>,
-    real_bytes: isize,
+    precision: Precision,
+    formats: [Format; 2],
     /// The start of each scratch region, then the end of the last.
     regions: Vec<usize>,
     tables: Arc<[B::Memory]>,
@@ -36,6 +40,9 @@ impl<B: FftBackend> Node<B> {
         if problem.is_empty() {
             return Ok(Self::Empty);
         }
+        if problem.has_maps() {
+            return Self::mapped(device, problem, options);
+        }
         if compose::has_irrational_points(problem)
             && let Some(steps) = compose::simplify(problem)?
         {
@@ -47,6 +54,17 @@ impl<B: FftBackend> Node<B> {
             }
             planned => planned.map(Self::Direct),
         }
+    }
+
+    /// A problem with maps is never composed: its caller can do better by moving them elsewhere.
+    fn mapped(device: &B, problem: &Problem, options: &PlanOptions) -> Result<Self> {
+        if matches!(problem.kind(), Kind::Pointwise(_)) {
+            return MappedCopy::new(device, problem).map(|copy| Self::MappedCopy(copy.into()));
+        }
+        if !device.fuses_maps() || compose::has_irrational_points(problem) {
+            return Err(Error::Unsupported(format!("{problem} cannot be fused")));
+        }
+        device.plan(problem, options).map(Self::Direct)
     }
 
     pub(crate) fn composed(device: &B, recipe: Composition, options: &PlanOptions) -> Result<Self> {
@@ -83,14 +101,15 @@ impl<B: FftBackend> Node<B> {
         info.table_bytes += recipe.tables.iter().map(Vec::len).sum::<usize>() * precision.bytes();
         let upload = |table: Vec<f64>| upload_table(device, precision, &table);
         let tables = recipe.tables.into_iter().map(upload).collect::<Result<_>>()?;
-        let real_bytes = precision.bytes() as isize;
-        Ok(Self::Composed(Box::new(Composed { steps, real_bytes, regions, tables, info })))
+        let formats = recipe.formats;
+        Ok(Self::Composed(Box::new(Composed { steps, precision, formats, regions, tables, info })))
     }
 
     pub(crate) fn info(&self, device: &B) -> PlanInfo {
         match self {
             Self::Empty => PlanInfo::new(Engine::Auto, "nothing to do"),
             Self::Direct(plan) => device.plan_info(plan).clone(),
+            Self::MappedCopy(copy) => copy.info(),
             Self::Composed(composed) => composed.info.clone(),
         }
     }
@@ -99,12 +118,14 @@ impl<B: FftBackend> Node<B> {
         Ok(match self {
             Self::Empty => Self::Empty,
             Self::Direct(plan) => Self::Direct(device.clone_plan(plan)?),
+            Self::MappedCopy(copy) => Self::MappedCopy(Arc::clone(copy)),
             Self::Composed(composed) => {
                 let clone =
                     |(step, node): &(Step, Self)| Ok((step.clone(), node.try_clone(device)?));
                 Self::Composed(Box::new(Composed {
                     steps: composed.steps.iter().map(clone).collect::<Result<_>>()?,
-                    real_bytes: composed.real_bytes,
+                    precision: composed.precision,
+                    formats: composed.formats,
                     regions: composed.regions.clone(),
                     tables: composed.tables.clone(),
                     info: composed.info.clone(),
@@ -116,7 +137,7 @@ impl<B: FftBackend> Node<B> {
     /// Releases every step, and returns the first error.
     pub(crate) fn destroy(self, device: &B) -> Result<()> {
         match self {
-            Self::Empty => Ok(()),
+            Self::Empty | Self::MappedCopy(_) => Ok(()),
             Self::Direct(plan) => device.destroy_plan(plan),
             Self::Composed(composed) => {
                 composed.steps.into_iter().try_for_each(|(_, node)| node.destroy(device))
@@ -135,6 +156,8 @@ impl<B: FftBackend> Node<B> {
             Self::Empty => Ok(()),
             // SAFETY: the caller's promise.
             Self::Direct(plan) => unsafe { device.execute(plan, operands) },
+            // SAFETY: the caller's promise.
+            Self::MappedCopy(copy) => unsafe { copy.run(device, operands) },
             // SAFETY: the caller's promise.
             Self::Composed(composed) => unsafe { composed.run(device, operands) },
         }
@@ -155,7 +178,8 @@ impl<B: FftBackend> Composed<B> {
                 Slot::Table(index) => Some(RawView::new(&self.tables[index], 0)),
             };
             let missing = || Error::Invalid(format!("a step needs {at}, which the call lacks"));
-            start.map(|view| view.moved(at.offset * self.real_bytes)).ok_or_else(missing)
+            let offset = at.offset_bytes(self.precision, self.formats);
+            start.map(|view| view.moved(offset)).ok_or_else(missing)
         };
         for (step, node) in &mut self.steps {
             let operands = Operands {
@@ -183,7 +207,7 @@ pub(crate) fn check_precision<B: FftBackend>(device: &B, precision: Precision) -
     Ok(())
 }
 
-fn upload_table<B: FftBackend>(
+pub(super) fn upload_table<B: FftBackend>(
     device: &B,
     precision: Precision,
     table: &[f64],

@@ -53,6 +53,15 @@ impl Layout {
         dims: Vec<(usize, isize)>,
     ) -> Self {
         let element_bytes = precision.bytes() * if split { 1 } else { domain.parts() };
+        Self::of_elements(element_bytes, split, dims)
+    }
+
+    /// The same, for elements of any size.
+    pub(crate) fn of_elements(
+        element_bytes: usize,
+        split: bool,
+        dims: Vec<(usize, isize)>,
+    ) -> Self {
         let mut reach = 0..0;
         if dims.iter().all(|dim| dim.0 > 0) {
             reach.end = element_bytes as isize;
@@ -63,6 +72,14 @@ impl Layout {
         }
         let (origin, bytes) = (reach.start.unsigned_abs(), reach.len());
         Self { element_bytes, split, dims, reach, origin, bytes, exact: false }
+    }
+
+    /// The same elements of the same array, if each had so many bytes.
+    pub(crate) fn resized(&self, element_bytes: usize) -> Result<Self> {
+        let (origin, len) = (self.origin / self.element_bytes, self.bytes / self.element_bytes);
+        let mut layout = Self::of_elements(element_bytes, self.split, self.dims.clone());
+        layout.set_span(Span { origin, len, exact: self.exact })?;
+        Ok(layout)
     }
 
     /// Places the elements within a larger array, or insists on the array's length.
@@ -164,15 +181,16 @@ impl Signature {
         let input = problem.dims().map(|dim| (dim.input.extent, dim.input.stride)).collect();
         let output = problem.dims().map(|dim| (dim.output.extent, dim.output.stride)).collect();
         let fills = matches!(kind, Kind::Pointwise(Pointwise { op: Op::Fill, .. }));
-        let layout = |domain, split, dims| Layout::new(precision, domain, split, dims);
+        let [input_bytes, output_bytes] = problem.stride_bytes();
         Self {
             precision,
             placement: problem.placement(),
-            input: (!fills).then(|| layout(kind.input_domain(), problem.has_split_input(), input)),
-            output: layout(kind.output_domain(), problem.has_split_output(), output),
-            factor: problem
-                .factor_domain()
-                .map(|domain| layout(domain, false, problem.factor_layout().collect())),
+            input: (!fills)
+                .then(|| Layout::of_elements(input_bytes, problem.has_split_input(), input)),
+            output: Layout::of_elements(output_bytes, problem.has_split_output(), output),
+            factor: problem.factor_domain().map(|domain| {
+                Layout::new(precision, domain, false, problem.factor_layout().collect())
+            }),
             reads_output: matches!(kind, Kind::Pointwise(Pointwise { accumulate: true, .. })),
         }
     }

@@ -8,10 +8,13 @@ use std::marker::PhantomData;
 use frames::{Frames, Framing};
 
 use crate::backend::PlanOptions;
+use crate::mapped::{CallersArray, Unmapped};
 use crate::problem::Domain;
 use crate::program::{Arguments, Program};
 use crate::raw::{PlanSet, plan_methods};
-use crate::{Call, Complex, Element, Error, FftBackend, Input, Output, Real, Result};
+use crate::{
+    Call, Complex, DeviceInfo, Element, Error, FftBackend, Input, Output, Precision, Real, Result,
+};
 
 /// Describes a short-time Fourier transform, and plans it.
 ///
@@ -22,7 +25,7 @@ use crate::{Call, Complex, Element, Error, FftBackend, Input, Output, Real, Resu
 #[must_use]
 pub struct Stft {
     framing: Framing,
-    options: PlanOptions,
+    pub(crate) options: PlanOptions,
     calls: Vec<Call>,
 }
 
@@ -75,6 +78,21 @@ impl Stft {
             StftPlan { set: PlanSet::new(device, &self.options), frames, element: PhantomData };
         self.calls.iter().try_for_each(|&call| plan.prepare(call))?;
         Ok(plan)
+    }
+
+    pub(crate) fn unmapped(
+        &self,
+        device: &DeviceInfo,
+        precision: Precision,
+        domain: Domain,
+        inverse: bool,
+    ) -> Result<Unmapped> {
+        let frames = Frames::new(&self.framing, precision, domain)?;
+        let (steps, signature) = if inverse { frames.inverse(device) } else { frames.forward() }?;
+        let mut arrays =
+            [&self.framing.shape, &frames.spectrum_shape].map(|s| CallersArray::packed(s));
+        arrays.rotate_left(usize::from(inverse));
+        Ok(Unmapped { steps, signature, arrays })
     }
 }
 

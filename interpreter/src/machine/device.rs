@@ -202,7 +202,7 @@ fn smallest_store(program: &Program) -> usize {
             if let Statement::Store { to, value, .. } = statement
                 && matches!(to.array, Array::Device(_))
             {
-                smallest = smallest.min(value.ty().bytes(program.precision));
+                smallest = smallest.min(to.element_bytes(value.ty(), program.precision));
             }
         });
     }

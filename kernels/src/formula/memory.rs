@@ -3,17 +3,30 @@
 //! A complex element moves whole if its array is aligned for that, and part by part if not. One
 //! branch covers all of a thread's elements, so that their loads are in flight together.
 
-use crossfft_core::formula::{Layout, Walk};
+use crossfft_core::formula::{Format, Layout, Walk};
 use crossfft_core::problem::Domain;
 
 use super::{Argument, Draft};
-use crate::tree::{Array, Builtin, Expr, ParameterKind, Type};
+use crate::tree::{Address, Array, Builtin, Expr, ParameterKind, Type};
 
 /// One term of one output, which is there only where `guard` holds.
 pub(super) struct Site {
     pub output: Expr,
     pub term: Expr,
     pub guard: Expr,
+}
+
+/// The parameter of an array, and how that is stored.
+#[derive(Clone, Copy)]
+struct Memory {
+    place: usize,
+    format: Format,
+}
+
+impl Memory {
+    fn at(self, index: impl Into<Expr>) -> Address {
+        Array::Device(self.place).at(index).stored_as(self.format)
+    }
 }
 
 impl Draft<'_> {
@@ -28,7 +41,7 @@ impl Draft<'_> {
     /// The parts of an array's element at each site.
     pub fn load(&mut self, array: usize, sites: &[Site]) -> Vec<Vec<Expr>> {
         let (operand, place) = (&self.formula.arrays[array], self.array(array));
-        let memory = Array::Device(place);
+        let memory = Memory { place, format: operand.format };
         if array >= self.formula.written && operand.layout.is_uniform() {
             let load = |part: usize| self.code.load_once("x", Type::Real, memory.at(part)).into();
             return vec![(0..operand.domain.parts()).map(load).collect(); sites.len()];
@@ -61,27 +74,33 @@ impl Draft<'_> {
 
     /// Writes the parts of the output's element at each site.
     pub fn store_outputs(&mut self, sites: &[Site], elements: &[Vec<Expr>]) {
-        let stores = sites.iter().zip(elements);
-        if self.formula.arrays[0].domain == Domain::Real {
+        let output = &self.formula.arrays[0];
+        let offset = |site: &Site| match output.layout.is_packed() {
+            true => site.output.clone(),
+            false => self.offset(&output.layout, site),
+        };
+        let offsets: Vec<_> = sites.iter().map(offset).collect();
+        let stores = offsets.iter().zip(sites).zip(elements);
+        if output.domain == Domain::Real {
             for plane in 0..self.formula.written {
-                let memory = Array::Device(self.array(plane));
-                for (site, parts) in stores.clone() {
-                    self.code.store(memory.at(&site.output), parts[plane].clone(), &site.guard);
+                let memory = Memory { place: self.array(plane), format: output.format };
+                for ((at, site), parts) in stores.clone() {
+                    self.code.store(memory.at(at), parts[plane].clone(), &site.guard);
                 }
             }
             return;
         }
 
         let place = self.array(0);
-        let (code, memory) = (&mut self.code, Array::Device(place));
+        let (code, memory) = (&mut self.code, Memory { place, format: output.format });
         code.open_if(&Builtin::IsAligned(place).into());
-        for (site, parts) in stores.clone() {
-            code.store(memory.at(&site.output), Expr::pair(&parts[0], &parts[1]), &site.guard);
+        for ((at, site), parts) in stores.clone() {
+            code.store(memory.at(at), Expr::pair(&parts[0], &parts[1]), &site.guard);
         }
         code.otherwise();
-        for (site, parts) in stores {
+        for ((at, site), parts) in stores {
             for (part, value) in parts.iter().enumerate() {
-                code.store(memory.at(&site.output * 2 + part), value.clone(), &site.guard);
+                code.store(memory.at(at * 2 + part), value.clone(), &site.guard);
             }
         }
         code.close();
@@ -99,10 +118,10 @@ impl Draft<'_> {
 fn walked(walk: &Walk, place: &Expr) -> Option<Expr> {
     let (mut offsets, mut inner_count) = (Vec::new(), 1);
     for (depth, &(len, stride)) in walk.0.iter().enumerate().rev() {
-        if stride > 0 {
+        if stride != 0 {
             let rounds = if inner_count == 1 { place.clone() } else { place / inner_count };
             let index = if depth == 0 { rounds } else { rounds % len };
-            offsets.push(if stride == 1 { index } else { index * stride });
+            offsets.push(if stride == 1 { index } else { index * stride as i64 });
         }
         inner_count *= len;
     }

@@ -9,9 +9,10 @@ mod map;
 mod memory;
 mod reduce;
 mod state;
+pub(crate) mod steps;
 mod terms;
 
-use crossfft_core::formula::{Formula, Function, Operation, Step};
+use crossfft_core::formula::Formula;
 use crossfft_core::{Error, Result};
 
 use self::coverage::Coverage;
@@ -24,8 +25,6 @@ use crate::{Kernel, Limits};
 const THREADS: usize = 256;
 /// The work that a thread's unrolled terms may add up to, in steps. It bounds the time to compile.
 const UNROLLED_STEPS: usize = 384;
-/// What a call of the driver's mathematical library counts for, in steps.
-const LIBRARY_CALL_STEPS: usize = 24;
 
 /// The launches that compute a formula, in order.
 #[derive(Clone, Debug, Default)]
@@ -104,7 +103,7 @@ impl<'a> Draft<'a> {
         const INT_ELEMENTS: usize = 1 << 29;
         let counted_terms = if formula.bank.is_some() { 1 } else { formula.terms };
         let is_small = formula.outputs * counted_terms <= INT_ELEMENTS
-            && formula.arrays.iter().all(|array| array.layout.last_offset() < INT_ELEMENTS);
+            && formula.arrays.iter().all(|array| array.layout.reach().len() <= INT_ELEMENTS);
         Self {
             formula,
             name,
@@ -159,13 +158,5 @@ impl<'a> Draft<'a> {
 
 /// How many terms one thread can take, as a power of two, before its code grows too long.
 fn affordable_unroll(formula: &Formula) -> usize {
-    let cost = |step: &Step| match step {
-        Step::Unary(Function::Neg | Function::Abs | Function::Sqrt, _) => 1,
-        Step::Unary(..) => LIBRARY_CALL_STEPS,
-        Step::Binary(Operation::Hypot | Operation::Atan2 | Operation::Powf, _) => {
-            LIBRARY_CALL_STEPS
-        }
-        _ => 1,
-    };
-    1 << (UNROLLED_STEPS / formula.steps.iter().map(cost).sum::<usize>()).max(1).ilog2()
+    1 << (UNROLLED_STEPS / steps::cost(&formula.steps).max(1)).max(1).ilog2()
 }

@@ -6,7 +6,7 @@ use crossfft_core::formula::{Function, POSITION_BASE, Reduction};
 use crossfft_core::problem::Domain;
 
 use super::Draft;
-use super::terms::unary;
+use super::steps::unary;
 use crate::tree::Expr;
 
 pub(super) type State = Vec<Expr>;

@@ -172,6 +172,8 @@ impl Chunk<'_> {
             Argument::Counters => Arg::Pointer { slot: Slot::Counters, offset: 0 },
             Argument::Count(count) => Arg::Long(self.share(*count) as i64),
             Argument::Sign => real(if self.problem.kind() == Kind::Inverse { -1.0 } else { 1.0 }),
+            Argument::FirstItem => Arg::Long(self.first as i64),
+            Argument::Number(value) => real(*value),
             Argument::Scale => real(self.problem.scale()),
         }
     }
@@ -181,7 +183,7 @@ impl Chunk<'_> {
         match layout.memory {
             Memory::Operand(slot) => {
                 let outermost = layout.coordinates.iter().find(|c| c.is_outermost());
-                let element_bytes = layout.element.width() * self.problem.precision().bytes();
+                let element_bytes = layout.access_bytes(self.problem.precision());
                 let stride = outermost.map_or(0, |coordinate| coordinate.stride);
                 Arg::Pointer {
                     slot: part(slot),

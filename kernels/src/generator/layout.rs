@@ -1,5 +1,10 @@
 //! Where an array lies, as a function of a pass's indices.
 
+use std::sync::Arc;
+
+use crossfft_core::Precision;
+use crossfft_core::formula::{Format, Map};
+
 use super::tables::Table;
 use crate::Slot;
 use crate::tree::Caching;
@@ -50,11 +55,22 @@ pub(super) struct Layout {
     pub coordinates: Vec<Coordinate>,
     pub form: Form,
     pub caching: Caching,
+    /// The caller's expression, between the stored elements and those that the form has.
+    pub map: Option<Arc<Map>>,
 }
 
 impl Layout {
     pub fn new(memory: Memory, element: Element, coordinates: Vec<Coordinate>, form: Form) -> Self {
-        Self { memory, element, coordinates, form, caching: Caching::Normal }
+        Self { memory, element, coordinates, form, caching: Caching::Normal, map: None }
+    }
+
+    pub fn format(&self) -> Format {
+        self.map.as_ref().map_or(Format::Native, |map| map.format)
+    }
+
+    /// The bytes that one load or store moves.
+    pub fn access_bytes(&self, precision: Precision) -> usize {
+        self.element.width() * self.format().bytes(precision)
     }
 
     /// The elements between neighbours along a dimension of the pass, in either direction.

@@ -128,7 +128,7 @@ impl Pass {
 
     /// The bytes that one of its transfers moves in all.
     pub fn bytes(&self, transfer: &Transfer) -> f64 {
-        transfer.layout.scalars() * self.precision.bytes() as f64
+        transfer.layout.scalars() * transfer.layout.format().bytes(self.precision) as f64
     }
 }
 

@@ -7,8 +7,10 @@
 use std::fmt::Write;
 
 use crossfft_core::Precision;
+use crossfft_core::formula::Format;
 
 use super::expression::{condition, name, text, type_name};
+use super::narrow;
 use crate::tree::{
     Address, Array, Builtin, Caching, Expr, Function, Parameter, ParameterKind, Program, Scope,
     Statement, Type, Variable,
@@ -176,7 +178,9 @@ impl Printer<'_> {
             Array::Device(place) => {
                 let Parameter { name, kind } = &self.program.parameters[place];
                 let constant = if *kind == ParameterKind::Sink { "" } else { "const " };
-                if ty == Type::Complex || *kind == ParameterKind::Counters {
+                if address.format != Format::Native {
+                    format!("((GLOBAL {constant}{}*){name})[{index}]", narrow::carrier(address, ty))
+                } else if ty == Type::Complex || *kind == ParameterKind::Counters {
                     format!("{name}[{index}]")
                 } else {
                     format!("((GLOBAL {constant}{}*){name})[{index}]", type_name(ty))
@@ -195,15 +199,24 @@ impl Printer<'_> {
             (Array::Device(_), Caching::Streaming) => format!("load_streaming({element})"),
             _ => element,
         };
+        let is_narrow = from.format != Format::Native;
         if *guard != Expr::TRUE {
-            let zero = self.value(&Expr::zero(to.ty));
+            // Bits that are all clear are zero in every format.
+            let zero = self.value(&Expr::zero(if is_narrow { Type::Int } else { to.ty }));
             value = format!("{} ? {value} : {zero}", condition(self.program, guard));
+        }
+        if is_narrow {
+            value = narrow::conversion("from", from.format, to.ty, &value);
         }
         self.line(format!("const {} = {value};", typed(to)));
     }
 
     fn store(&mut self, to: &Address, value: &Expr, guard: &Expr) {
-        let (element, value) = (self.element(to, value.ty()), self.value(value));
+        let (ty, mut value) = (value.ty(), self.value(value));
+        let element = self.element(to, ty);
+        if to.format != Format::Native {
+            value = narrow::conversion("to", to.format, ty, &value);
+        }
         let store = match (to.array, to.caching) {
             (Array::Cluster { shared, rank }, _) => {
                 let array = self.program.shared[shared].name;

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use crossfft_core::Precision;
 
-use super::c;
 use super::expression::type_name;
+use super::{c, narrow};
 use crate::tree::{GroupShape, Parameter, ParameterKind, Program, Statement};
 
 /// The thread's number is read afresh at each use. Otherwise the compiler sees that two stages
@@ -45,8 +45,15 @@ INLINE void await_count(unsigned* counter, int least) {
 const EARLY_START: &str = r#"INLINE void await_previous_launch() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 "#;
 
+const NARROW: &str = r#"INLINE real real_of_bits(unsigned bits) { return __uint_as_float(bits); }
+INLINE unsigned bits_of_real(real x) { return __float_as_uint(x); }
+INLINE real from_f16(unsigned bits) { real x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"((unsigned short)bits)); return x; }
+INLINE unsigned to_f16(real x) { unsigned short bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }
+"#;
+
 pub(super) fn source(program: &Program) -> String {
     let mut source = c::heading(program) + PRELUDE + c::ARITHMETIC;
+    source += &narrow::helpers(program, NARROW);
     if program.group.cluster > 1 {
         source += &cluster_helpers(program.precision);
     }

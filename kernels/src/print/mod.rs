@@ -8,6 +8,7 @@
 mod c;
 mod cuda;
 mod expression;
+mod narrow;
 mod opencl;
 pub mod wgsl;
 

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use crossfft_core::Precision;
 
-use super::c;
 use super::expression::type_name;
+use super::{c, narrow};
 use crate::tree::{Parameter, ParameterKind, Program};
 
 /// NVIDIA's compiler is made to read the thread's number afresh, as in CUDA. The barrier's global
@@ -29,12 +29,21 @@ INLINE real2 pair(real x, real y) { return (real2)(x, y); }
 INLINE real magnitude(real x, real y) { return hypot(x, y); }
 "#;
 
+/// These need no extension: `half` is only a format in memory.
+const NARROW: &str = "\
+INLINE real real_of_bits(unsigned bits) { return as_float(bits); }
+INLINE unsigned bits_of_real(real x) { return as_uint(x); }
+INLINE real from_f16(unsigned bits) { const ushort own = bits; return vload_half(0, (const half*)&own); }
+INLINE unsigned to_f16(real x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }
+";
+
 pub(super) fn source(program: &Program) -> String {
     let extension = match program.precision {
         Precision::Single => "",
         _ => "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n",
     };
-    let (heading, arithmetic) = (c::heading(program), c::ARITHMETIC);
+    let heading = c::heading(program);
+    let arithmetic = c::ARITHMETIC.to_owned() + &narrow::helpers(program, NARROW);
     let (functions, main) = c::functions_and_main(program);
     format!("{extension}{heading}{PRELUDE}{arithmetic}{functions}\n{}{main}}}\n", entry(program))
 }

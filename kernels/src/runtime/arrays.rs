@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crossfft_core::Result;
 use crossfft_core::backend::{Operands, RawView};
-use crossfft_core::problem::{Domain, Placement, Problem};
+use crossfft_core::problem::{Placement, Problem};
 
 use super::Driver;
 
@@ -27,26 +27,24 @@ impl<M> Arrays<M> {
         problem: &Problem,
         workspace: usize,
     ) -> Result<Self> {
-        let bytes = |reach: Range<isize>, domain: Domain, split: bool| {
-            let size =
-                (problem.precision().bytes() * if split { 1 } else { domain.parts() }) as isize;
-            reach.start * size..reach.end * size
+        let bytes = |reach: Range<isize>, size: usize| {
+            reach.start * size as isize..reach.end * size as isize
         };
         let allocate = |reach: &Range<isize>| {
             let origin = reach.start.unsigned_abs().next_multiple_of(64);
             Ok((driver.allocate(origin + reach.end as usize)?, origin))
         };
         let when = |wanted: bool, reach| wanted.then(|| allocate(reach)).transpose();
-        let (kind, apart) = (problem.kind(), problem.placement() != Placement::InPlace);
-        let mut input =
-            bytes(problem.input_reach(), kind.input_domain(), problem.has_split_input());
-        let output =
-            bytes(problem.output_reach(), kind.output_domain(), problem.has_split_output());
+        let apart = problem.placement() != Placement::InPlace;
+        let [input_bytes, output_bytes] = problem.stride_bytes();
+        let mut input = bytes(problem.input_reach(), input_bytes);
+        let output = bytes(problem.output_reach(), output_bytes);
         if !apart {
             input = input.start.min(output.start)..input.end.max(output.end);
         }
-        let factor =
-            problem.factor_domain().map(|domain| bytes(problem.factor_reach(), domain, false));
+        let factor = problem.factor_domain().map(|domain| {
+            bytes(problem.factor_reach(), domain.parts() * problem.precision().bytes())
+        });
         Ok(Self {
             input: allocate(&input)?,
             input_imag: when(problem.has_split_input(), &input)?,

@@ -45,14 +45,9 @@ impl<D: Driver> GpuPlan<D> {
         Ok(match choice {
             Choice::Generated(recipe) => {
                 let info = PlanInfo::new(Engine::Generated, &recipe.explanation);
-                let (kind, scalar) = (problem.kind(), problem.precision().bytes());
-                let size =
-                    |domain: Domain, split| if split { scalar } else { scalar * domain.parts() };
-                let alignment = [
-                    size(kind.input_domain(), problem.has_split_input()),
-                    size(kind.output_domain(), problem.has_split_output()),
-                    size(problem.factor_domain().unwrap_or(Domain::Real), false),
-                ];
+                let [input, output] = problem.stride_bytes();
+                let factor = problem.factor_domain().map_or(1, Domain::parts);
+                let alignment = [input, output, factor * problem.precision().bytes()];
                 Self::assemble(Bound::generated(driver, &recipe)?, problem, info, alignment)
             }
             Choice::Vendor(lowering) => {

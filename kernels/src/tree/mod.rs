@@ -15,8 +15,11 @@ mod expression;
 mod prune;
 mod statement;
 
+use std::collections::BTreeSet;
+
 pub use builder::Builder;
 use crossfft_core::Precision;
+use crossfft_core::formula::Format;
 pub use expression::{Binary, Builtin, Expr, Type, Unary, Variable};
 pub use statement::{Address, Array, Caching, Scope, Statement};
 
@@ -48,6 +51,22 @@ impl Program {
         let bodies = self.functions.iter().chain([&self.main]).flat_map(|function| &function.body);
         bodies.for_each(|outer| outer.walk(&mut |statement| found |= is_wanted(statement)));
         found
+    }
+
+    /// The narrow formats that it loads or stores.
+    pub fn narrow_formats(&self) -> BTreeSet<Format> {
+        let mut formats = BTreeSet::new();
+        let mut note = |statement: &Statement| {
+            if let Statement::Load { from: address, .. } | Statement::Store { to: address, .. } =
+                statement
+            {
+                formats.insert(address.format);
+            }
+        };
+        let bodies = self.functions.iter().chain([&self.main]).flat_map(|function| &function.body);
+        bodies.for_each(|outer| outer.walk(&mut note));
+        formats.remove(&Format::Native);
+        formats
     }
 
     /// Whether it may start before the launch before it has ended.

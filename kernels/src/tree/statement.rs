@@ -1,6 +1,9 @@
 //! What a thread does: naming values, reaching memory, and meeting other threads.
 
-use super::{Expr, Variable};
+use crossfft_core::Precision;
+use crossfft_core::formula::Format;
+
+use super::{Expr, Type, Variable};
 
 /// An array that a kernel can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,7 +24,12 @@ pub enum Array {
 impl Array {
     /// The element at `index`.
     pub fn at(self, index: impl Into<Expr>) -> Address {
-        Address { array: self, index: index.into(), caching: Caching::Normal }
+        Address {
+            array: self,
+            index: index.into(),
+            caching: Caching::Normal,
+            format: Format::Native,
+        }
     }
 }
 
@@ -34,6 +42,26 @@ pub struct Address {
     pub index: Expr,
     /// A hint, for device memory.
     pub caching: Caching,
+    /// How a real or complex element of device memory is stored. A load widens a narrow one, and a
+    /// store rounds to the nearest `f16` or `bf16`. Its neighbours may be another thread's.
+    pub format: Format,
+}
+
+impl Address {
+    /// The same element of an array in this format.
+    #[must_use]
+    pub fn stored_as(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// The size of an element of this type here, which it is also aligned to.
+    pub fn element_bytes(&self, ty: Type, precision: Precision) -> usize {
+        match (self.format, ty) {
+            (Format::Native, _) => ty.bytes(precision),
+            (narrow, Type::Complex) => 2 * narrow.bytes(precision),
+            (narrow, _) => narrow.bytes(precision),
+        }
+    }
 }
 
 /// How long an element is worth keeping in a cache. It never changes a result.

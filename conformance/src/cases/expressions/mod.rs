@@ -67,7 +67,10 @@ pub(crate) fn add_drawn_expression<B: FftBackend>(cases: &mut Cases<B>, tier: Ti
 }
 
 /// Skips the check on a backend that has no expressions at all. One that has them may refuse none.
-fn if_offered<B: FftBackend>(target: &Target<B>, check: impl Fn(&Target<B>) -> Checked) -> Checked {
+pub(super) fn if_offered<B: FftBackend>(
+    target: &Target<B>,
+    check: impl Fn(&Target<B>) -> Checked,
+) -> Checked {
     match Ops::new(&target.backend).map(&mut [1.0f32], |x| -x) {
         Err(reason @ (Error::Unsupported(_) | Error::MissingLibrary { .. })) => {
             Err(Stop::Skipped(reason.to_string()))

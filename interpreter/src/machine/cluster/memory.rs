@@ -2,7 +2,9 @@
 
 use bytemuck::Pod;
 use crossfft_core::Real;
+use crossfft_core::formula::Format;
 use crossfft_kernels::tree::{Address, Array, Expr, Type};
+use half::{bf16, f16};
 
 use super::Machine;
 use crate::machine::Fault;
@@ -32,8 +34,10 @@ impl<T: Real> Machine<'_, T> {
             Type::Bool => panic!("a condition is never in memory"),
             Type::Int => Value::Int(gather.part(0)),
             Type::Long => Value::Long(gather.part(0)),
-            Type::Real => Value::Real(gather.part(0)),
-            Type::Complex => Value::Complex(gather.part(0), gather.part(1)),
+            Type::Real => Value::Real(gather.widened(0, from.format)),
+            Type::Complex => {
+                Value::Complex(gather.widened(0, from.format), gather.widened(1, from.format))
+            }
         })
     }
 
@@ -48,12 +52,31 @@ impl<T: Real> Machine<'_, T> {
             Value::Bool(_) => panic!("a condition is never in memory"),
             Value::Int(values) => self.scatter(to.array, places, |lane| values.get(lane)),
             Value::Long(values) => self.scatter(to.array, places, |lane| values.get(lane)),
-            Value::Real(values) => self.scatter(to.array, places, |lane| values.get(lane)),
+            Value::Real(values) => self.scatter_rounded(to, places, |lane| [values.get(lane)]),
             Value::Complex(re, im) => {
-                self.scatter(to.array, places, |lane| [re.get(lane), im.get(lane)]);
+                self.scatter_rounded(to, places, |lane| [re.get(lane), im.get(lane)]);
             }
         }
         Ok(())
+    }
+
+    fn scatter_rounded<const PARTS: usize>(
+        &mut self,
+        to: &Address,
+        places: impl Iterator<Item = (usize, usize)>,
+        element: impl Fn(usize) -> [T; PARTS],
+    ) where
+        [T; PARTS]: Pod,
+        [f16; PARTS]: Pod,
+        [bf16; PARTS]: Pod,
+    {
+        let single = |lane| element(lane).map(|part| part.into_f64() as f32);
+        match to.format {
+            Format::Native => self.scatter(to.array, places, element),
+            Format::F16 => self.scatter(to.array, places, |lane| single(lane).map(f16::from_f32)),
+            Format::Bf16 => self.scatter(to.array, places, |lane| single(lane).map(bf16::from_f32)),
+            _ => panic!("integers are only read"),
+        }
     }
 
     /// Writes each lane's element at the byte that `places` pairs it with.
@@ -98,7 +121,7 @@ impl<T: Real> Machine<'_, T> {
             }
             self.unfenced = Some(access);
         }
-        let (order, size) = (&self.order, ty.bytes(T::PRECISION));
+        let (order, size) = (&self.order, address.element_bytes(ty, T::PRECISION));
         let mut starts = Vec::with_capacity(mask.len());
         for &lane in mask {
             let index = indices.index(lane);
@@ -143,6 +166,23 @@ struct Gather<'a> {
 }
 
 impl Gather<'_> {
+    /// The real number at this place in each element.
+    fn widened<T: Real>(&self, place: usize, format: Format) -> Lanes<T> {
+        match format {
+            Format::Native => self.part(place),
+            Format::F16 => self.converted::<f16, T>(place),
+            Format::Bf16 => self.converted::<bf16, T>(place),
+            Format::I8 => self.converted::<i8, T>(place),
+            Format::U8 => self.converted::<u8, T>(place),
+            Format::I16 => self.converted::<i16, T>(place),
+            Format::U16 => self.converted::<u16, T>(place),
+        }
+    }
+
+    fn converted<N: Pod + Default + Into<f64>, T: Real>(&self, place: usize) -> Lanes<T> {
+        self.part::<N>(place).map(self.span, |number| T::from_f64(number.into()))
+    }
+
     /// The number at this place in each element.
     fn part<N: Pod + Default>(&self, place: usize) -> Lanes<N> {
         let number = |start: &usize| {

@@ -109,7 +109,7 @@ impl Stream {
                 uneven_strides |= layout.stride(dim);
             }
         }
-        let width = layout.element.width() * pass.precision.bytes();
+        let width = layout.access_bytes(pass.precision);
         let pages_along = |&dim: &usize| {
             let span = layout.stride(dim).saturating_mul(pass.lens[dim]).saturating_mul(width);
             (span / PAGE_BYTES).min(pass.lens[dim])

@@ -2,6 +2,7 @@
 
 use super::Constants;
 use super::stream::CACHE_LINE_BYTES;
+use crate::formula::steps;
 use crate::generator::butterfly::operations;
 use crate::generator::layout::Form;
 use crate::generator::pass::{Pass, Transfer};
@@ -105,6 +106,9 @@ impl Work {
         (points, kept): (f64, f64),
         table_rows: f64,
     ) {
+        if let Some(map) = &transfer.layout.map {
+            self.arithmetic += kept * steps::cost(&map.steps) as f64;
+        }
         if transfer.twiddle.is_some() {
             // The first twiddle is the product of two entries.
             self.add_products(2.0 * points, points.log2() + 2.0, constants.large_table_rows);

@@ -42,6 +42,10 @@ pub(in crate::generator) enum Argument {
     /// -1 to conjugate the input and the output, and otherwise 1.
     Sign,
     Scale,
+    /// The item of the outer batch that the launch's arrays start at.
+    FirstItem,
+    /// A scalar of the caller's expression.
+    Number(f64),
 }
 
 /// A kernel that is being built.

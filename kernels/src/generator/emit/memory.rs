@@ -48,7 +48,7 @@ enum Accesses {
 
 impl Emitter<'_, '_> {
     /// The offset of an element, and whether it is both `wanted` and stored by the array.
-    fn offset(&mut self, layout: &Layout, at: &[Index], wanted: &Expr) -> (Index, Expr) {
+    pub(super) fn offset(&mut self, layout: &Layout, at: &[Index], wanted: &Expr) -> (Index, Expr) {
         let (mut offset, mut stored) = (Index::default(), wanted.clone());
         for (coordinate, index) in layout.coordinates.iter().zip(at) {
             let mut position = index.clone();
@@ -83,6 +83,7 @@ impl Emitter<'_, '_> {
             || !matches!(layout.memory, Memory::Operand(_));
         let mut at = |array: Array, offset: &Index| Address {
             caching: layout.caching,
+            format: layout.format(),
             ..array.at(self.code.expr(offset))
         };
         match layout.element {
@@ -101,6 +102,12 @@ impl Emitter<'_, '_> {
 
     /// The element at `at`: zero where it is not `wanted` or not stored.
     pub(super) fn load(&mut self, operand: Operand, at: &[Index], wanted: &Expr) -> Value {
+        let stored = self.load_unmapped(operand, at, wanted);
+        self.map_loaded(operand.layout, at, wanted, stored)
+    }
+
+    /// The same, as it is stored: before any map.
+    pub(super) fn load_unmapped(&mut self, operand: Operand, at: &[Index], wanted: &Expr) -> Value {
         let (offset, stored) = self.offset(operand.layout, at, wanted);
         if stored == Expr::FALSE {
             return Value::zero();
@@ -123,12 +130,22 @@ impl Emitter<'_, '_> {
         if stored == Expr::FALSE {
             return;
         }
+        if operand.layout.map.is_none() {
+            return self.store_at(operand, offset, &stored, value);
+        }
+        self.code.open_if(&stored);
+        let value = self.map_to_store(operand.layout, &offset, value);
+        self.store_at(operand, offset, &Expr::TRUE, &value);
+        self.code.close();
+    }
+
+    fn store_at(&mut self, operand: Operand, offset: Index, stored: &Expr, value: &Value) {
         match self.accesses(operand, offset) {
-            Accesses::Real(to) => self.code.store(to, value.expr.re(), &stored),
-            Accesses::Complex(to) => self.code.store(to, value.expr.clone(), &stored),
+            Accesses::Real(to) => self.code.store(to, value.expr.re(), stored),
+            Accesses::Complex(to) => self.code.store(to, value.expr.clone(), stored),
             Accesses::Parts([re, im]) => {
-                self.code.store(re, value.expr.re(), &stored);
-                self.code.store(im, value.expr.im(), &stored);
+                self.code.store(re, value.expr.re(), stored);
+                self.code.store(im, value.expr.im(), stored);
             }
         }
     }

@@ -12,6 +12,7 @@ mod exchange;
 mod index;
 mod kernel;
 mod lines;
+mod map;
 mod memory;
 mod overlap_add;
 mod rader;

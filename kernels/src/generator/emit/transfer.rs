@@ -48,7 +48,10 @@ impl Emitter<'_, '_> {
         let load = |j| {
             let indices = elements.at(j);
             let wanted = self.is_data(transfer, &indices);
-            self.fetch(operand, &indices, &wanted)
+            match transfer.layout.form {
+                Form::Plain => self.load_unmapped(operand, &operand.locate(&indices), &wanted),
+                _ => self.fetch(operand, &indices, &wanted),
+            }
         };
         (0..elements.count).map(load).collect()
     }
@@ -58,6 +61,12 @@ impl Emitter<'_, '_> {
         let transfer = &self.pass.load;
         let elements = self.elements_to_load(stage, place, self.pass.flow.load_side());
         for (j, value) in values.iter_mut().enumerate().filter(|(_, v)| v.known != Known::Zero) {
+            if transfer.layout.form == Form::Plain && transfer.layout.map.is_some() {
+                let indices = elements.at(j);
+                let wanted = self.is_data(transfer, &indices);
+                let at = Operand::source("source", &transfer.layout).locate(&indices);
+                *value = self.map_loaded(&transfer.layout, &at, &wanted, value.clone());
+            }
             if let Some(layout) = &transfer.window {
                 let indices = elements.at(j);
                 let wanted = self.is_data(transfer, &indices);

@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crossfft_core::formula::Format;
 use crossfft_core::problem::{Dim, Domain, Placement, Problem, Side};
 
 use crate::Slot;
@@ -135,10 +136,10 @@ pub(super) fn assign(
 }
 
 fn operand(problem: &Problem, slot: Slot) -> (Buffer, Shape) {
-    let kind = problem.kind();
+    let [(_, input), (_, output)] = problem.stored_types();
     let (side, domain, split): (fn(&Dim) -> Side, _, _) = match slot {
-        Slot::Input => (|dim| dim.input, kind.input_domain(), problem.has_split_input()),
-        _ => (|dim| dim.output, kind.output_domain(), problem.has_split_output()),
+        Slot::Input => (|dim| dim.input, input, problem.has_split_input()),
+        _ => (|dim| dim.output, output, problem.has_split_output()),
     };
     let element = match domain {
         Domain::Real => Element::Real,
@@ -183,7 +184,9 @@ fn destination(
     let moves_from_operand = follows_operand && moves[run.arrays.start];
     let moves_to_output = passes_after == [true];
 
-    let output_is_barred = passes_after.contains(&true) || (in_place && moves_from_operand);
+    let output_is_narrow = problem.stored_types()[1].0 != Format::Native;
+    let output_is_barred =
+        output_is_narrow || passes_after.contains(&true) || (in_place && moves_from_operand);
     let input_is_barred = problem.placement() == Placement::OutOfPlace
         || passes_before.contains(&true)
         || (in_place && moves_to_output);

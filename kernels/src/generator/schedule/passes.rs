@@ -33,6 +33,8 @@ pub(in crate::generator) fn passes(
         Kind::Forward | Kind::Inverse => (LaunchScaling::Sign, LaunchScaling::SignAndScale),
         _ => (LaunchScaling::None, LaunchScaling::Scale),
     };
+    let [before, after] = problem.maps().map(Option::<&_>::cloned);
+    (passes[0].load.layout.map, passes[count - 1].store.layout.map) = (before, after);
     Some((passes, workspace))
 }
 

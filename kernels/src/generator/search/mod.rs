@@ -7,7 +7,8 @@ mod schedules;
 mod shapes;
 mod tiles;
 
-use crossfft_core::problem::{Dim, Placement, Problem};
+use crossfft_core::formula::Format;
+use crossfft_core::problem::{Dim, Domain, Placement, Problem};
 use crossfft_core::{Error, Precision, Result};
 pub(super) use shapes::TileShape;
 use tiles::TileSearch;
@@ -18,9 +19,12 @@ use super::fusion::{Fused, Fuser, Fusion, MOST_PASSES};
 use super::pass::Pass;
 use super::schedule::{self, Schedule, Transform, Workspace, outer_batch};
 use super::tile::TiledPass;
+use crate::formula::steps;
 
 /// The longest axis. Its tables would fill any device's memory long before this.
 const LONGEST_AXIS: u64 = 1 << 40;
+/// Bounds the time to compile a pass with an expression. One so long is no slower in a pass of its own.
+const MOST_FUSED_STEPS: usize = 192;
 /// Past this many times the L2 cache, a problem takes too long for its launches to matter.
 const SEQUENTIAL_UP_TO: f64 = 2.0;
 /// Below this share of it, a problem stays there without a pipeline.
@@ -109,6 +113,17 @@ impl<'a> Planner<'a> {
         if problem.axes().iter().any(|dim| dim.len as u64 > LONGEST_AXIS) {
             return Err(refusal(problem, "an axis is longer than 2^40"));
         }
+        if problem
+            .maps()
+            .into_iter()
+            .flatten()
+            .any(|map| steps::cost(&map.steps) > MOST_FUSED_STEPS)
+        {
+            return Err(refusal(
+                problem,
+                "an expression is too long to repeat for each point of a thread",
+            ));
+        }
         let transform = Transform::of(problem);
         let transform = transform.ok_or_else(|| refusal(problem, "it is composed from others"))?;
         Ok(Self { problem, transform, model })
@@ -196,15 +211,13 @@ impl<'a> Planner<'a> {
 
     /// The bytes of the input and of the output.
     fn operand_bytes(&self) -> [f64; 2] {
-        let (problem, kind) = (self.problem, self.problem.kind());
-        let bytes = |extent: fn(&Dim) -> usize, parts: usize| {
+        let problem = self.problem;
+        let bytes = |extent: fn(&Dim) -> usize, (format, domain): (Format, Domain)| {
             let elements: f64 = problem.dims().map(|dim| extent(dim) as f64).product();
-            elements * (parts * problem.precision().bytes()) as f64
+            elements * (domain.parts() * format.bytes(problem.precision())) as f64
         };
-        [
-            bytes(|dim| dim.input.extent, kind.input_domain().parts()),
-            bytes(|dim| dim.output.extent, kind.output_domain().parts()),
-        ]
+        let [input, output] = problem.stored_types();
+        [bytes(|dim| dim.input.extent, input), bytes(|dim| dim.output.extent, output)]
     }
 
     /// The bytes that a call keeps coming back to.

@@ -4,6 +4,7 @@ mod stockham;
 
 use std::collections::HashMap;
 
+use crossfft_core::formula::Numbers;
 use crossfft_core::math::{primitive_root, root_of_unity};
 use crossfft_core::{Error, Precision, Result};
 use num_complex::Complex64;
@@ -26,6 +27,8 @@ pub(super) enum Table {
     RaderSpectrum { n: usize, inverse: bool },
     /// 32-bit positions in shared memory.
     Positions(Vec<i32>),
+    /// The caller's own real numbers.
+    Given(Numbers),
 }
 
 impl Table {
@@ -37,6 +40,7 @@ impl Table {
             Self::RaderSpectrum { n, .. } => n - 1,
             Self::ChirpSpectrum { m, .. } => m,
             Self::Positions(ref positions) => positions.len(),
+            Self::Given(Numbers(ref numbers)) => numbers.len(),
         }
     }
 
@@ -67,7 +71,7 @@ impl Table {
                 // This bin multiplies the data's mean, which would magnify its rounding error.
                 values[0] = Complex64::from(-1.0 / (n - 1) as f64);
             }
-            Self::Positions(_) => {}
+            Self::Positions(_) | Self::Given(_) => {}
         }
         Ok(values)
     }
@@ -121,6 +125,7 @@ impl Tables {
     pub fn offset(&mut self, table: Table) -> i64 {
         let element = match table {
             Table::Positions(_) => size_of::<i32>(),
+            Table::Given(_) => self.precision.bytes(),
             _ => 2 * self.precision.bytes(),
         };
         let start = *self.offsets.entry(table).or_insert_with_key(|table| {
@@ -142,8 +147,13 @@ impl Tables {
                 place[..bytes.len()].copy_from_slice(bytes);
                 continue;
             }
-            let values = table.values()?;
-            let scalars: &[f64] = bytemuck::cast_slice(&values);
+            let values;
+            let scalars: &[f64] = if let Table::Given(Numbers(numbers)) = table {
+                numbers
+            } else {
+                values = table.values()?;
+                bytemuck::cast_slice(&values)
+            };
             for (to, &value) in place.chunks_exact_mut(self.precision.bytes()).zip(scalars) {
                 match self.precision {
                     Precision::Single => to.copy_from_slice(&(value as f32).to_ne_bytes()),
