@@ -7,7 +7,7 @@
 use std::f64::consts::{PI, TAU};
 
 use crossfft::expr::shaped;
-use crossfft::{Buffer, Complex32, Complex64, Device, FilterBank, Ops, Result, Stft};
+use crossfft::{Buffer, Complex64, Device, FilterBank, Ops, Result, Stft};
 
 const RATE: f64 = 16_000.0;
 const CLIPS: usize = 3;
@@ -23,15 +23,16 @@ const RANGE: f32 = 8.0;
 
 fn log_mel(device: &Device, sound: &[f32], bank: &FilterBank) -> Result<Vec<f32>> {
     let mut ops = Ops::new(device);
-    let mut stft = Stft::new([CLIPS, SAMPLES], FRAME, HOP).plan::<f32, _>(device)?;
-    let mut spectra = Buffer::<Complex32>::zeros(device, stft.spectrum_len())?;
+    let mut power =
+        Stft::new([CLIPS, SAMPLES], FRAME, HOP).after(|bin| bin.norm_sqr()).plan(device)?;
+    let mut powers = Buffer::<f32>::zeros(device, power.output_len())?;
     let mut mel = Buffer::<f32>::zeros(device, CLIPS * FRAMES * BANDS)?;
     let mut peaks = Buffer::<f32>::zeros(device, CLIPS)?;
     let (shape, per_clip) = ([CLIPS, FRAMES, BANDS], [CLIPS, 1, 1]);
 
-    stft.forward_into(sound, &mut spectra)?;
-    let spectra = shaped(&spectra, stft.spectrum_shape());
-    ops.filter_into(bank, -1, spectra, shaped(&mut mel, shape), |bin| bin.norm_sqr())?;
+    power.apply_into(sound, &mut powers)?;
+    let powers = shaped(&powers, power.output_shape());
+    ops.filter_into(bank, -1, powers, shaped(&mut mel, shape), |power| power)?;
     ops.max_into(shaped(&mel, shape), shaped(&mut peaks, per_clip), |energy| energy)?;
     ops.zip(shaped(&mut mel, shape), shaped(&peaks, per_clip), |energy, peak| {
         energy.max((peak * 10f32.powf(-RANGE)).max(LEAST_ENERGY)).log10()

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use crate::backend::RawView;
-use crate::storage::RealOf;
+use crate::storage::{Format, RealOf};
 use crate::{Buffer, Complex, FftBackend, Precision, Real, Storage, View, ViewMut};
 
 /// An array of `E` that a plan on `B` can read. The trait is sealed.
@@ -46,6 +46,7 @@ pub struct Array<'a, B: FftBackend> {
     pub(crate) first: Part<'a, B>,
     pub(crate) imag: Option<Part<'a, B>>,
     pub(crate) precision: Precision,
+    pub(crate) format: Format,
     /// The size of the elements that the caller counts each part in.
     pub(crate) element_bytes: u8,
 }
@@ -68,6 +69,7 @@ impl<'a, B: FftBackend> Array<'a, B> {
             first: Part { place, bytes: len * size_of::<E>() },
             imag: None,
             precision: RealOf::<E>::PRECISION,
+            format: E::STORAGE_FORMAT,
             element_bytes: size_of::<E>() as u8,
         }
     }

@@ -15,7 +15,7 @@
 
 use std::sync::Arc;
 
-use crossfft_core::{Element, Error, Result, View, ViewMut};
+use crossfft_core::{Element, Error, Result, Storage, View, ViewMut};
 pub use cudarc;
 use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{
@@ -47,7 +47,7 @@ pub fn stream(device: &Cuda) -> &Arc<CudaStream> {
 }
 
 /// The address of a view's first element, for a kernel launched on its device's [`stream`].
-pub fn device_ptr<E: Element>(view: &View<'_, E, Cuda>) -> CUdeviceptr {
+pub fn device_ptr<E: Storage>(view: &View<'_, E, Cuda>) -> CUdeviceptr {
     address(view.as_raw())
 }
 

@@ -6,20 +6,20 @@
 
 pub mod opencl3_0_12;
 
-use crossfft_core::{Element, Error, Result, View, ViewMut};
+use crossfft_core::{Error, Result, Storage, View, ViewMut};
 
 use crate::OpenCl;
 use crate::objects::{Buffer, Event, MemoryFlags};
 
 impl OpenCl {
     /// The caller's buffer as an input of this handle's plans.
-    pub fn view<'a, E: Element>(&self, buffer: &'a Buffer<E>) -> Result<View<'a, E, Self>> {
+    pub fn view<'a, E: Storage>(&self, buffer: &'a Buffer<E>) -> Result<View<'a, E, Self>> {
         self.lend(buffer)
     }
 
     /// The caller's buffer as an output of this handle's plans. If it overlaps another operand of
     /// a call, as its clones and sub-buffers can, the values in both are unspecified.
-    pub fn view_mut<'a, E: Element>(
+    pub fn view_mut<'a, E: Storage>(
         &self,
         buffer: &'a mut Buffer<E>,
     ) -> Result<ViewMut<'a, E, Self>> {
@@ -38,21 +38,21 @@ impl OpenCl {
         Ok(done)
     }
 
-    fn lend<'a, E: Element>(&self, buffer: &Buffer<E>) -> Result<View<'a, E, Self>> {
+    fn lend<'a, E: Storage>(&self, buffer: &Buffer<E>) -> Result<View<'a, E, Self>> {
         self.check(buffer, MemoryFlags::WRITE_ONLY)?;
         // SAFETY: the view holds the buffer, which is this context's and covers the elements. A
         // write through another handle changes only device memory, which no reference covers.
         Ok(unsafe { View::from_memory(self.clone(), buffer.cast(), 0, buffer.len()) })
     }
 
-    fn lend_mut<'a, E: Element>(&self, buffer: &Buffer<E>) -> Result<ViewMut<'a, E, Self>> {
+    fn lend_mut<'a, E: Storage>(&self, buffer: &Buffer<E>) -> Result<ViewMut<'a, E, Self>> {
         // A transform of several passes reads its output.
         self.check(buffer, MemoryFlags::WRITE_ONLY | MemoryFlags::READ_ONLY)?;
         // SAFETY: as in `lend`.
         Ok(unsafe { ViewMut::from_memory(self.clone(), buffer.cast(), 0, buffer.len()) })
     }
 
-    fn check<E: Element>(&self, buffer: &Buffer<E>, barred: MemoryFlags) -> Result<()> {
+    fn check<E: Storage>(&self, buffer: &Buffer<E>, barred: MemoryFlags) -> Result<()> {
         self.context().check_same(buffer.memory().context(), "buffer")?;
         if !buffer.memory().is_aligned(align_of::<E>()) {
             let message = format!("the buffer is not aligned to {} bytes", align_of::<E>());

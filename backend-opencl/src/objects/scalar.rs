@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crossfft_core::math::{from_f16, to_f16};
+
 mod sealed {
     pub trait Sealed {}
 }
@@ -35,13 +37,6 @@ unsafe impl bytemuck::Zeroable for Half {}
 // SAFETY: it is a transparent `u16`.
 unsafe impl bytemuck::Pod for Half {}
 
-const SIGN: u16 = 0x8000;
-const INFINITY: u16 = 0x7c00;
-/// The smallest number above zero, 2⁻²⁴.
-const TINY: f32 = 1.0 / (1 << 24) as f32;
-/// The difference between the exponent biases of `f32` and `half`, in place in an `f32`.
-const REBIAS: u32 = (127 - 15) << 23;
-
 impl Half {
     /// The number with these bits.
     pub const fn from_bits(bits: u16) -> Self {
@@ -55,29 +50,12 @@ impl Half {
 
     /// Rounds to the nearest, with ties to even.
     pub fn from_f32(value: f32) -> Self {
-        let size = value.abs();
-        let bits = if value.is_nan() {
-            INFINITY | 0x200
-        } else if size >= 65520.0 {
-            INFINITY
-        } else if size < 1024.0 * TINY {
-            (size / TINY).round_ties_even() as u16
-        } else {
-            let bits = size.to_bits() - REBIAS;
-            ((bits + 0xfff + ((bits >> 13) & 1)) >> 13) as u16
-        };
-        Self(if value.is_sign_negative() { bits | SIGN } else { bits })
+        Self(to_f16(value))
     }
 
     /// Widens, exactly.
     pub fn to_f32(self) -> f32 {
-        let size = match self.0 & !SIGN {
-            bits @ ..1024 => f32::from(bits) * TINY,
-            bits @ 1024..INFINITY => f32::from_bits((u32::from(bits) << 13) + REBIAS),
-            INFINITY => f32::INFINITY,
-            _ => f32::NAN,
-        };
-        if self.0 & SIGN == 0 { size } else { -size }
+        from_f16(self.0)
     }
 }
 

@@ -5,12 +5,14 @@ mod entries;
 mod operation;
 mod placing;
 mod plan;
+mod raw;
 
 use std::marker::PhantomData;
 
 use operation::Operation;
 pub(crate) use operation::{CallersArray, Unmapped};
 pub use plan::MappedPlan;
+pub(crate) use raw::narrow_program;
 
 use crate::expr::{Expr, Recorded};
 use crate::problem::Domain;

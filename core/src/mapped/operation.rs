@@ -3,7 +3,7 @@
 use crate::backend::PlanOptions;
 use crate::compose::{Composition, packed_strides};
 use crate::fft::{Description, Geometry};
-use crate::problem::Domain;
+use crate::problem::{Domain, Problem};
 use crate::program::{Signature, Span};
 use crate::{Convolution, DeviceInfo, Precision, Result, Stft};
 
@@ -13,6 +13,7 @@ pub(super) enum Operation {
     Fourier { description: Box<Description>, options: PlanOptions, inverse: bool },
     ShortTime { builder: Stft, domain: Domain, inverse: bool },
     Convolution { builder: Convolution, domain: Domain },
+    Raw { problem: Problem, options: PlanOptions },
 }
 
 /// An operation from one array to another.
@@ -46,7 +47,7 @@ impl CallersArray {
 impl Operation {
     pub(super) fn options(&self) -> &PlanOptions {
         match self {
-            Self::Fourier { options, .. } => options,
+            Self::Fourier { options, .. } | Self::Raw { options, .. } => options,
             Self::ShortTime { builder, .. } => &builder.options,
             Self::Convolution { builder, .. } => &builder.options,
         }
@@ -68,6 +69,7 @@ impl Operation {
                 }
                 Geometry::new(&description, precision)?.unmapped(inverse)
             }
+            Self::Raw { problem, .. } => super::raw::unmapped(problem, packs),
             Self::ShortTime { builder, domain, inverse } => {
                 builder.unmapped(device, precision, *domain, *inverse)
             }

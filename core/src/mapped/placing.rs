@@ -6,7 +6,7 @@
 
 use super::{CallersArray, Operation, Unmapped};
 use crate::compose::{Location, Step, packed_strides};
-use crate::formula::Map;
+use crate::formula::{Format, Map};
 use crate::problem::{Dim, Domain, Kind, Op, Placement};
 use crate::program::{Layout, Program};
 use crate::{Error, FftBackend, Precision, Result};
@@ -74,20 +74,20 @@ impl Side {
         }
     }
 
-    /// The size of a stored element. The composition's locations then count such numbers.
-    fn set_format(self, unmapped: &mut Unmapped, map: &Map) -> usize {
+    /// The format and size of a stored element. The composition's locations then count such numbers.
+    fn set_format(self, unmapped: &mut Unmapped, map: &Map) -> (Format, usize) {
         unmapped.steps.formats[self as usize] = map.format;
-        self.domains(map)[1].parts() * map.format.bytes(unmapped.steps.precision)
+        (map.format, self.domains(map)[1].parts() * map.format.bytes(unmapped.steps.precision))
     }
 
     fn fuse(self, unmapped: &mut Unmapped, map: &Map) -> Result<()> {
         if map.uses_places() && !unmapped.arrays[self as usize].is_packed() {
             return Err(declined());
         }
-        let element_bytes = self.set_format(unmapped, map);
+        let element = self.set_format(unmapped, map);
         let layout = self.layout(unmapped);
         let origin = layout.origin / layout.element_bytes;
-        *layout = layout.resized(element_bytes)?;
+        *layout = layout.resized(element)?;
 
         let ([computed, stored], slot) = (self.domains(map), self.location().slot);
         for step in &mut unmapped.steps.steps {
@@ -139,7 +139,7 @@ impl Side {
         }
 
         let dims = array.shape.iter().copied().zip(array.strides.iter().copied());
-        let element_bytes = self.set_format(unmapped, map);
+        let element = self.set_format(unmapped, map);
         let copied = dims.clone().zip(packed).map(|((len, own), packed)| match self {
             Self::Input => Dim::new(len, own, packed),
             Self::Output => Dim::new(len, packed, own),
@@ -155,7 +155,7 @@ impl Side {
         }
 
         let layout = self.layout(unmapped);
-        *layout = Layout::of_elements(element_bytes, false, dims.collect());
+        *layout = Layout::of_elements(element, false, dims.collect());
         layout.set_span(array.span)
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::{CallersArray, Operation, placing};
 use crate::convolution::Filter;
 use crate::expr::Recorded;
-use crate::problem::{Domain, Placement};
+use crate::problem::Domain;
 use crate::program::Arguments;
 use crate::raw::{PlanSet, plan_methods};
 use crate::storage::RealOf;
@@ -66,8 +66,7 @@ impl<I: Storage, O: Storage, B: FftBackend> MappedPlan<I, O, B> {
         input: &(impl Input<I, B> + ?Sized),
         output: &mut (impl Output<O, B> + ?Sized),
     ) -> Result<()> {
-        let arguments =
-            Arguments::of(Some(input.array()), output.array_mut(), Placement::OutOfPlace);
+        let arguments = Arguments::new(input, output);
         match &self.filter {
             Some(filter) => self.set.run(SLOT, &arguments.factor(filter.spectrum()?)),
             None => self.set.run(SLOT, &arguments),

@@ -4,12 +4,12 @@ use std::fmt;
 
 use crate::array::Array;
 use crate::problem::Placement;
-use crate::{Complex64, Element, FftBackend, Input, Output};
+use crate::{Complex64, Element, FftBackend, Input, Output, Storage};
 
 /// The arrays of one run of a [`RawPlan`](crate::raw::RawPlan).
 ///
 /// An array starts at the lowest element that the problem's strides reach, and may go on past the
-/// highest. Its precision must be the problem's; a real array may stand for interleaved complex
+/// highest. Its type must be the plan's; a real array may stand for interleaved complex
 /// data, and the reverse.
 #[must_use]
 pub struct Arguments<'a, B: FftBackend> {
@@ -33,7 +33,7 @@ impl<'a, B: FftBackend> Arguments<'a, B> {
 
     /// For an [out-of-place](Placement::OutOfPlace) problem.
     #[inline(always)]
-    pub fn new<I: Element, O: Element>(
+    pub fn new<I: Storage, O: Storage>(
         input: &'a (impl Input<I, B> + ?Sized),
         output: &'a mut (impl Output<O, B> + ?Sized),
     ) -> Self {

@@ -8,6 +8,7 @@ use super::arguments::Arguments;
 use crate::array::{Array, Part, Place};
 use crate::memory::check_queue;
 use crate::problem::{Domain, Kind, Op, Placement, Pointwise, Problem};
+use crate::storage::Format;
 use crate::{Error, FftBackend, Precision, Result};
 
 /// The extent of a caller's array around the elements that a plan uses, counted in elements.
@@ -32,6 +33,7 @@ impl Span {
 pub(crate) struct Layout {
     /// The size of an element, or of its real part if the operand is split.
     pub(crate) element_bytes: usize,
+    format: Format,
     pub(crate) split: bool,
     /// The extent and the stride, in elements, of each dimension.
     pub(crate) dims: Vec<(usize, isize)>,
@@ -53,12 +55,12 @@ impl Layout {
         dims: Vec<(usize, isize)>,
     ) -> Self {
         let element_bytes = precision.bytes() * if split { 1 } else { domain.parts() };
-        Self::of_elements(element_bytes, split, dims)
+        Self::of_elements((Format::Native, element_bytes), split, dims)
     }
 
-    /// The same, for elements of any size.
+    /// The same, for elements of any format and size.
     pub(crate) fn of_elements(
-        element_bytes: usize,
+        (format, element_bytes): (Format, usize),
         split: bool,
         dims: Vec<(usize, isize)>,
     ) -> Self {
@@ -71,13 +73,13 @@ impl Layout {
             }
         }
         let (origin, bytes) = (reach.start.unsigned_abs(), reach.len());
-        Self { element_bytes, split, dims, reach, origin, bytes, exact: false }
+        Self { element_bytes, format, split, dims, reach, origin, bytes, exact: false }
     }
 
-    /// The same elements of the same array, if each had so many bytes.
-    pub(crate) fn resized(&self, element_bytes: usize) -> Result<Self> {
+    /// The same elements of the same array, if they had this format and size.
+    pub(crate) fn resized(&self, element: (Format, usize)) -> Result<Self> {
         let (origin, len) = (self.origin / self.element_bytes, self.bytes / self.element_bytes);
-        let mut layout = Self::of_elements(element_bytes, self.split, self.dims.clone());
+        let mut layout = Self::of_elements(element, self.split, self.dims.clone());
         layout.set_span(Span { origin, len, exact: self.exact })?;
         Ok(layout)
     }
@@ -118,6 +120,7 @@ impl Layout {
         };
         is_here
             && array.precision == precision
+            && array.format == self.format
             && array.imag.is_none()
             && !self.split
             && self.has_length(array.first.bytes)
@@ -132,6 +135,9 @@ impl Layout {
     ) -> Result<()> {
         if array.precision != precision || array.imag.is_some() != self.split {
             return Err(self.wrong_type(names[0], precision, array.precision));
+        }
+        if array.format != self.format {
+            return Err(self.wrong_format(names[0], precision, array.format));
         }
         let check = |name, part: &Part<'_, B>| {
             if !self.has_length(part.bytes) {
@@ -153,6 +159,15 @@ impl Layout {
             (true, true) => format!("the {name} is one array, but the plan needs it split"),
             (true, false) => format!("the {name} is split, but the plan needs it as one array"),
         })
+    }
+
+    #[cold]
+    fn wrong_format(&self, name: &str, precision: Precision, actual: Format) -> Error {
+        let [actual, needed] = [actual, self.format].map(|format| match format {
+            Format::Native => precision.to_string(),
+            narrow => narrow.name().into(),
+        });
+        Error::Invalid(format!("the {name} holds {actual}, but the plan is for {needed}"))
     }
 
     #[cold]
@@ -181,13 +196,13 @@ impl Signature {
         let input = problem.dims().map(|dim| (dim.input.extent, dim.input.stride)).collect();
         let output = problem.dims().map(|dim| (dim.output.extent, dim.output.stride)).collect();
         let fills = matches!(kind, Kind::Pointwise(Pointwise { op: Op::Fill, .. }));
-        let [input_bytes, output_bytes] = problem.stride_bytes();
+        let element = |side: usize| (problem.stored_types()[side].0, problem.stride_bytes()[side]);
         Self {
             precision,
             placement: problem.placement(),
             input: (!fills)
-                .then(|| Layout::of_elements(input_bytes, problem.has_split_input(), input)),
-            output: Layout::of_elements(output_bytes, problem.has_split_output(), output),
+                .then(|| Layout::of_elements(element(0), problem.has_split_input(), input)),
+            output: Layout::of_elements(element(1), problem.has_split_output(), output),
             factor: problem.factor_domain().map(|domain| {
                 Layout::new(precision, domain, false, problem.factor_layout().collect())
             }),

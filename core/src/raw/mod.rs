@@ -9,10 +9,11 @@ mod set;
 pub(crate) use set::{PlanSet, option_methods, plan_methods};
 
 use crate::backend::{PlanInfo, PlanOptions};
+use crate::mapped::narrow_program;
 use crate::problem::Problem;
 pub use crate::program::Arguments;
 use crate::program::Program;
-use crate::{FftBackend, Result};
+use crate::{FftBackend, Result, Storage};
 
 /// A plan for one [`Problem`]. If the backend declines the problem, the plan composes it from
 /// simpler ones, so every backend runs every problem.
@@ -26,7 +27,31 @@ pub struct RawPlan<B: FftBackend> {
 impl<B: FftBackend> RawPlan<B> {
     /// Plans a problem.
     pub fn new(device: &B, problem: &Problem, options: &PlanOptions) -> Result<Self> {
-        let program = Program::new(device, problem, options)?;
+        Self::of(device, problem, options, Program::new(device, problem, options)?)
+    }
+
+    /// Plans a transform in `f32` whose input holds numbers of `I` and whose output holds numbers of
+    /// `O`. They are real types, such as `i16` or `f16`, and pair up on a side that is complex.
+    /// Strides count stored elements.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) unless the problem is out of place and not split,
+    /// and `O` is a float.
+    pub fn with_storage<I: Storage<Computed = f32>, O: Storage<Computed = f32>>(
+        device: &B,
+        problem: &Problem,
+        options: &PlanOptions,
+    ) -> Result<Self> {
+        let formats = [I::STORAGE_FORMAT, O::STORAGE_FORMAT];
+        Self::of(device, problem, options, narrow_program(device, problem, options, formats)?)
+    }
+
+    fn of(
+        device: &B,
+        problem: &Problem,
+        options: &PlanOptions,
+        program: Program<B>,
+    ) -> Result<Self> {
         let (mut set, info) = (PlanSet::new(device, options), program.info.clone());
         set.prepare(0, |_, _| Ok(program))?;
         Ok(Self { set, problem: problem.clone(), info })

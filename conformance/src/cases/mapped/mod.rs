@@ -29,6 +29,7 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     add("every-narrow-number", Standard, numbers::widening);
     add("rounding", Smoke, numbers::rounding);
     add("rounded-once", Smoke, numbers::rounded_once);
+    add("raw", Standard, numbers::raw);
     add("chained", Standard, mistakes::chained);
     add("mistakes", Smoke, mistakes::refusals);
     let mut first = 0;

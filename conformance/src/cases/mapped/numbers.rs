@@ -1,9 +1,11 @@
 //! The conversions of each narrow type, which are exact or round to the nearest.
 
 use crossfft_core::interop::half_2::{bf16, f16};
+use crossfft_core::raw::{Arguments, RawPlan};
 use crossfft_core::{Complex, Complex32, FftBackend, Ops, Storage};
 
 use super::stored::Number;
+use crate::cases::failures::refused;
 use crate::checks::{Checked, ensure};
 use crate::target::Target;
 
@@ -84,5 +86,20 @@ pub(super) fn rounded_once<B: FftBackend>(target: &Target<B>) -> Checked {
     let rest = image[1..].iter().map(|z| f32::from(z.re).hypot(z.im.into()));
     let largest = rest.max_by(f32::total_cmp).unwrap_or(0.0);
     ensure!(largest <= 4.0 * f32::EPSILON * f32::from(f16::MAX), "an empty pixel has {largest}");
+    Ok(0.0)
+}
+
+/// Two interleaved channels of three samples, read backward and padded, to rows with a gap.
+pub(super) fn raw<B: FftBackend>(target: &Target<B>) -> Checked {
+    let plan = |text: &str| {
+        RawPlan::with_storage::<i16, f16>(&target.backend, &text.parse()?, &target.options)
+    };
+    let mut real = plan("rfft:f32:2/1/4:4/-2/1@i0+3")?;
+    let (samples, mut bins) = ([3i16, 30, 2, 20, 1, 10], [f16::ONE; 14]);
+    real.execute(Arguments::new(&samples, &mut bins))?;
+    let expected = [6.0, 0.0, -2.0, -2.0, 2.0, 0.0, 1.0, 1.0, 60.0, 0.0, -20.0, -20.0, 20.0, 0.0];
+    ensure!(bins.map(f32::from) == expected, "the bins are {bins:?}");
+    refused("another type", real.execute(Arguments::new(&[0u16; 6], &mut bins)), &["u16", "i16"])?;
+    refused("a problem in place", plan("fft:f32::4/1/1:inplace"), &["out of place"])?;
     Ok(0.0)
 }

@@ -3,14 +3,19 @@
 //! `cargo bench --bench expressions -- [DEVICE]`
 //!
 //! On the CPU, with one thread, the peer of each of the examples' expressions is a plain loop. On
-//! another device it is a copy that moves as many bytes.
+//! another device it is a copy that moves as many bytes, or the transform without its expressions.
+//! On CUDA, transforms of `f16` are also timed beside cuFFT's.
+
+#[cfg(feature = "cuda")]
+mod half_precision;
+mod transforms;
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use crossfft::cpu::Cpu;
-use crossfft::expr::{Expr, shaped};
-use crossfft::{Buffer, Complex32, Device, FftBackend, FilterBank, Ops, Result, Stft};
+use crossfft::expr::Expr;
+use crossfft::{Buffer, Complex32, Device, FftBackend, Ops, Result};
 
 const CPU_LEN: usize = 1 << 20;
 const GPU_LEN: usize = 1 << 27;
@@ -26,11 +31,21 @@ fn main() -> Result<()> {
         return against_loops(&Cpu::with_threads(1)?.into());
     }
     against_copies(&device)?;
-    log_mel(&device)
+    transforms::window_and_log_power(&device)?;
+    transforms::log_mel(&device)?;
+    #[cfg(feature = "cuda")]
+    if let Some(cuda) = device.backend() {
+        half_precision::against_cufft(&device, cuda)?;
+    }
+    Ok(())
 }
 
-/// Prints the median time of each of two calls, and their ratio.
-fn race(device: &Device, name: &str, mut calls: [&mut dyn FnMut() -> Result<()>; 2]) -> Result<()> {
+/// Prints the median time of each of two calls, and their ratio, which it returns.
+fn race(
+    device: &Device,
+    name: &str,
+    mut calls: [&mut dyn FnMut() -> Result<()>; 2],
+) -> Result<f64> {
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..SAMPLES {
         for (call, times) in calls.iter_mut().zip(&mut times) {
@@ -45,7 +60,7 @@ fn race(device: &Device, name: &str, mut calls: [&mut dyn FnMut() -> Result<()>;
         times[SAMPLES / 2]
     });
     println!("{name:34}{ours:10.1}{peer:10.1}{:8.2}", ours / peer);
-    Ok(())
+    Ok(ours / peer)
 }
 
 /// Numbers from 1 to 2.
@@ -166,47 +181,5 @@ fn against_copies(device: &Device) -> Result<()> {
     ops.copy(&x, &mut y)?;
     race(device, "dot", [&mut || ops.dot_into(&x, &y, &mut sum), &mut copy])?;
     assert_near("the dot product", &sum.to_vec()?, &[total(|x| x * x)]);
-    Ok(())
-}
-
-/// The log-mel of 128 clips of 30 seconds. The peer is its short-time transform alone.
-fn log_mel(device: &Device) -> Result<()> {
-    const CLIPS: usize = 128;
-    const CLIP_LEN: usize = 480_000;
-    const BANDS: usize = 80;
-    const BINS: usize = 201;
-    let mel = |bin: usize| (bin as f32 * 40.0 / 700.0).ln_1p();
-    let weight = |at: usize| {
-        let distance = mel(at % BINS) / mel(BINS - 1) * (BANDS + 1) as f32 - (at / BINS + 1) as f32;
-        (1.0 - distance.abs()).max(0.0)
-    };
-    let weights: Vec<_> = (0..BANDS * BINS).map(weight).collect();
-    let bank = FilterBank::from_dense([BANDS, BINS], &weights)?;
-    let sound = Buffer::from_slice(device, &numbers(CLIPS * CLIP_LEN, 4))?;
-    let mut stft = Stft::new([CLIPS, CLIP_LEN], 400, 160).plan::<f32, _>(device)?;
-    let (mut ops, mut alone, frames) =
-        (Ops::new(device), stft.try_clone()?, stft.spectrum_len() / BINS);
-    let mut spectra = Buffer::<Complex32>::zeros(device, frames * BINS)?;
-    let (mut other, mut features) =
-        (spectra.try_clone()?, Buffer::<f32>::zeros(device, frames * BANDS)?);
-
-    let mut whole = || {
-        stft.forward_into(&sound, &mut spectra)?;
-        let (from, to) = (shaped(&spectra, [frames, BINS]), shaped(&mut features, [frames, BANDS]));
-        ops.filter_into(&bank, -1, from, to, |bin| bin.norm_sqr())?;
-        ops.map(&mut features, |energy| energy.max(1e-10).log10())
-    };
-    race(
-        device,
-        "log-mel, beside its STFT",
-        [&mut whole, &mut || alone.forward_into(&sound, &mut other)],
-    )?;
-
-    let last = other.slice((frames - 1) * BINS..)?.to_vec()?;
-    let energy =
-        |band: &[f32]| band.iter().zip(&last).map(|(w, bin)| w * bin.norm_sqr()).sum::<f32>();
-    let expected: Vec<_> =
-        weights.chunks(BINS).map(|band| energy(band).max(1e-10).log10()).collect();
-    assert_near("the log-mel", &features.slice((frames - 1) * BANDS..)?.to_vec()?, &expected);
     Ok(())
 }
