@@ -21,8 +21,7 @@
 //! | Keep data on a device | [`Buffer`], with [`Ops`] between transforms |
 //! | Do your own arithmetic there, and sums | [`expr`], [`FilterBank`] |
 //! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`], [`Window`] |
-//! | Fold that into a transform, or store `f16` and integers | [`Mapped`], [`Storage`] |
-//! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`] |
+//! | Fuse arithmetic into a transform, or store `f16` and integers | [`Mapped`], [`Storage`] |
 //! | Port cuFFT code | [`classic`] |
 //! | Use `ndarray`, cudarc, OpenCL or wgpu arrays | [`interop`] |
 //! | Write a backend | [`FftBackend`], [`problem`], [`raw`] |

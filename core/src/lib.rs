@@ -73,6 +73,6 @@ pub use shared::Shared;
 pub use split::{deinterleave, interleave};
 pub use staging::Progress;
 pub use stft::{Stft, StftPlan};
-pub use window::Window;
 pub use storage::Storage;
+pub use window::Window;
 pub use workspace::Workspace;
