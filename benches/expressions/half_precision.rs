@@ -7,7 +7,7 @@ use crossfft::cpu::Cpu;
 use crossfft::cuda::Cuda;
 use crossfft::cuda::interop::cudarc_0_19::{device_ptr, stream};
 use crossfft::interop::to_backend;
-use crossfft::{Buffer, Complex, Complex64, Device, Fft, FftBackend, Result};
+use crossfft::{Buffer, Complex, Complex64, Device, Fft, Result};
 use half::f16;
 use libloading::Library;
 

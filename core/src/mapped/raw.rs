@@ -45,7 +45,9 @@ pub(super) fn unmapped(problem: &Problem, packs: [bool; 2]) -> Result<Unmapped> 
     let mut dims: Vec<_> = problem.dims().copied().collect();
     let mut nesting: Vec<_> = (0..dims.len()).collect();
     nesting.sort_by_key(|&dim| Reverse(dims[dim].output.stride.unsigned_abs()));
-    let mut array = |side: fn(&mut Dim) -> &mut Side, reach: std::ops::Range<isize>, is_packed| {
+    let mut array = |side: fn(&mut Dim) -> &mut Side,
+                     reach: std::ops::Range<isize>,
+                     is_packed: bool| {
         let sides = nesting.iter().map(|&dim| *side(&mut dims[dim]));
         let (shape, strides): (Vec<_>, _) = sides.map(|side| (side.extent, side.stride)).unzip();
         if !is_packed {
