@@ -86,7 +86,8 @@ impl Problem {
 
     /// Gives a map to the input, if `side` is 0, or to the output. That side is not split, and
     /// shares no memory with the other.
-    pub(crate) fn set_map(&mut self, side: usize, map: Map) {
+    #[doc(hidden)]
+    pub fn set_map(&mut self, side: usize, map: Map) {
         self.maps[side] = Some(Arc::new(map));
     }
 

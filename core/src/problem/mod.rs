@@ -12,8 +12,8 @@
 mod builder;
 mod dim;
 mod kind;
-mod overlap_add;
 pub(crate) mod map;
+mod overlap_add;
 mod text;
 
 use std::ops::Range;

@@ -86,6 +86,7 @@ fn expressions_are_fused_and_a_new_scalar_or_table_compiles_nothing() -> Result<
     let filtered = Convolution::new([9000], [9]).after(|x: Expr<f32>| x.max(x.index(0)));
     explanations.extend([
         frames.plan::<Complex<i8>, f32, _>(&device)?.explain(),
+        Stft::new([4000], 400, 160).inverse().plan::<Complex<f16>, f16, _>(&device)?.explain(),
         cosines.plan::<u8, f32, _>(&device)?.explain(),
         filtered.plan::<f16, f16, _>(&device)?.explain(),
         Fft::complex([512, 512])

@@ -66,8 +66,7 @@ fn offsets(walk: &Walk, mut places: Range<usize>) -> Range<isize> {
     let mut bounds = 0..1;
     for &(len, stride) in walk.0.iter().rev() {
         let (outer, indices) = digits(&places, len);
-        let [first, last] =
-            [indices.start, indices.end - 1].map(|index| index as isize * stride as isize);
+        let [first, last] = [indices.start, indices.end - 1].map(|index| index as isize * stride);
         bounds = bounds.start + first.min(last)..bounds.end + first.max(last);
         places = outer;
     }
@@ -83,10 +82,7 @@ mod tests {
         let walk = Walk(vec![(3, 40), (2, 0), (4, 1), (2, 5)]);
         for places in (0..48).flat_map(|start| (start + 1..=48).map(move |end| start..end)) {
             let bounds = offsets(&walk, places.clone());
-            assert!(
-                places.clone().all(|place| bounds.contains(&(walk.offset(place) as isize))),
-                "{places:?}"
-            );
+            assert!(places.clone().all(|place| bounds.contains(&walk.offset(place))), "{places:?}");
         }
         assert_eq!(offsets(&walk, 16..32), 40..49);
     }

@@ -14,7 +14,7 @@ use super::fusion::{Fused, Fusion};
 use super::layout::Memory;
 use super::pass::{LaunchScaling, Pass};
 use super::schedule::{self, Schedule, Workspace};
-use super::search::Planner;
+use super::search::{Planner, check_maps};
 use super::tables::Tables;
 use super::tile::{TiledPass, WARP};
 use super::{assemble, label, planner};
@@ -76,6 +76,7 @@ impl<'a> Synthesis<'a> {
     /// `None` for a problem of another kind.
     pub fn of(problem: &'a Problem, limits: &'a Limits) -> Result<Option<Self>> {
         let Some(sizes) = OverlapAdd::of(problem) else { return Ok(None) };
+        check_maps(problem)?;
         let (bins, lines) = (problem.axes()[1].input.extent, problem.batch_count() * sizes.count);
         let pieces = lines + sizes.overlap() + MOST_ROUNDS * LINE_COUNTS[LINE_COUNTS.len() - 1];
         let places = (pieces - lines + sizes.count).saturating_mul(sizes.hop);
@@ -87,7 +88,11 @@ impl<'a> Synthesis<'a> {
             return Err(refusal(problem, "its input is not packed, or its output runs backward"));
         }
         let frames = Dim::new(lines, bins as isize, sizes.frame as isize);
-        Ok(Some(Self { problem, transform: sizes.transform(problem, [frames])?, sizes, limits }))
+        let mut transform = sizes.transform(problem, [frames])?;
+        if let Some(map) = problem.maps()[0] {
+            transform.set_map(0, (**map).clone());
+        }
+        Ok(Some(Self { problem, transform, sizes, limits }))
     }
 
     /// As [`recipe`](super::recipe).

@@ -83,7 +83,7 @@ impl<'a, D: Driver> FormulaLaunch<'a, D> {
             .iter()
             .find(|argument| matches!(argument, Argument::Array(own) if *own == array))?;
         let operand = &formula.arrays[array];
-        let bytes = (operand.domain.parts() * formula.precision.bytes()) as isize;
+        let bytes = operand.element_bytes(formula.precision) as isize;
         let elements = coverage.reach(formula, &operand.layout, (groups, *count));
         Some(elements.start * bytes..elements.end * bytes)
     }

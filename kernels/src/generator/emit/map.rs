@@ -8,8 +8,9 @@ use crossfft_core::formula::{Map, Step, Walk};
 use crossfft_core::problem::Domain;
 
 use super::Emitter;
+use super::code::Code;
 use super::index::Index;
-use super::kernel::Argument;
+use super::kernel::{Argument, KernelBuilder};
 use super::value::{Known, Value};
 use crate::formula::steps;
 use crate::generator::layout::Layout;
@@ -18,13 +19,13 @@ use crate::generator::tables::Table;
 use crate::tree::{Expr, Type};
 
 /// An element that a map is applied to.
-struct Site<'a> {
-    map: &'a Map,
+pub(super) struct Site<'a> {
+    pub map: &'a Map,
     /// What the names of the map's scalars start with.
-    name: &'static str,
-    place: Index,
+    pub name: &'static str,
+    pub place: Index,
     /// Where the element exists. Elsewhere its place means nothing.
-    exists: &'a Expr,
+    pub exists: &'a Expr,
 }
 
 impl Emitter<'_, '_> {
@@ -41,7 +42,11 @@ impl Emitter<'_, '_> {
         };
         let (offset, exists) = self.offset(layout, at, wanted);
         let place = self.place_of(layout, map, &offset);
-        let parts = self.apply(&Site { map, name: "before", place, exists: &exists }, &loaded);
+        let parts = Site { map, name: "before", place, exists: &exists }.apply(
+            self.kernel,
+            &mut self.code,
+            &loaded,
+        );
         let keeps_zero = map.steps.iter().all(|step| matches!(step, Step::Load { array: 0, .. }));
         let exists = if keeps_zero { Expr::TRUE } else { exists };
         self.value_of(parts.into_iter().map(|part| exists.select(part, 0.0)).collect())
@@ -51,7 +56,11 @@ impl Emitter<'_, '_> {
     pub(super) fn map_to_store(&mut self, layout: &Layout, offset: &Index, value: &Value) -> Value {
         let Some(map) = &layout.map else { return value.clone() };
         let place = self.place_of(layout, map, offset);
-        let parts = self.apply(&Site { map, name: "after", place, exists: &Expr::TRUE }, value);
+        let parts = Site { map, name: "after", place, exists: &Expr::TRUE }.apply(
+            self.kernel,
+            &mut self.code,
+            value,
+        );
         self.value_of(parts)
     }
 
@@ -75,42 +84,50 @@ impl Emitter<'_, '_> {
             None => place,
         }
     }
+}
 
+impl Site<'_> {
     /// The parts of the map's result.
-    fn apply(&mut self, site: &Site, element: &Value) -> Vec<Expr> {
-        let (map, mut values) = (site.map, Vec::new());
+    pub fn apply(&self, kernel: &mut KernelBuilder, code: &mut Code, element: &Value) -> Vec<Expr> {
+        let (map, mut values) = (self.map, Vec::new());
         for &step in &map.steps {
             let value = match step {
                 Step::Load { array: 0, part: 0 } => element.expr.re(),
                 Step::Load { array: 0, .. } => element.expr.im(),
-                Step::Load { array, part } => self.table_part(site, array - 1, part),
+                Step::Load { array, part } => self.table_part(kernel, code, array - 1, part),
                 Step::Scalar(scalar) => {
-                    let (name, value) = (format!("{}{scalar}", site.name), map.scalars.0[scalar]);
-                    self.kernel.scalar(&name, Type::Real, Argument::Number(value))
+                    let (name, value) = (format!("{}{scalar}", self.name), map.scalars.0[scalar]);
+                    kernel.scalar(&name, Type::Real, Argument::Number(value))
                 }
                 Step::Index(counter) => {
                     let counter = &map.counters[counter];
-                    let index = self.walked(&counter.layout.kept, &site.place);
-                    steps::position(self.code.expr(&index), counter.period)
+                    let index = walked(code, &counter.layout.kept, &self.place);
+                    steps::position(code.expr(&index), counter.period)
                 }
                 other => steps::computed(other, &values),
             };
-            values.push(self.code.bind("e", value).into());
+            values.push(code.bind("e", value).into());
         }
         map.results.iter().map(|&result| values[result].clone()).collect()
     }
 
-    fn table_part(&mut self, site: &Site, table: usize, part: usize) -> Expr {
-        let table = &site.map.tables[table];
+    fn table_part(
+        &self,
+        kernel: &mut KernelBuilder,
+        code: &mut Code,
+        table: usize,
+        part: usize,
+    ) -> Expr {
+        let table = &self.map.tables[table];
         let (domain, index) =
-            (table.operand.domain, self.walked(&table.operand.layout.kept, &site.place));
-        let start = self.kernel.tables.offset(Table::Given(table.numbers.clone()));
-        let index = self.code.expr(&(index + start / domain.parts() as i64));
-        let address = self.kernel.table_array().at(index);
+            (table.operand.domain, walked(code, &table.operand.layout.kept, &self.place));
+        let start = kernel.tables.offset(Table::Given(table.numbers.clone()));
+        let index = code.expr(&(index + start / domain.parts() as i64));
+        let address = kernel.table_array().at(index);
         let ty = if domain == Domain::Real { Type::Real } else { Type::Complex };
-        let entry = Expr::from(match *site.exists == Expr::TRUE {
-            true => self.code.load_once("t", ty, address),
-            false => self.code.load("t", ty, address, site.exists),
+        let entry = Expr::from(match *self.exists == Expr::TRUE {
+            true => code.load_once("t", ty, address),
+            false => code.load("t", ty, address, self.exists),
         });
         match (domain, part) {
             (Domain::Real, _) => entry,
@@ -118,16 +135,15 @@ impl Emitter<'_, '_> {
             (Domain::Complex, _) => entry.im(),
         }
     }
+}
 
-    /// A walk's offset at a place. Its outermost length is not used, so any batch has one kernel.
-    fn walked(&mut self, walk: &Walk, place: &Index) -> Index {
-        let (mut offset, mut rest) = (Index::default(), place.clone());
-        for (depth, &(len, stride)) in walk.0.iter().enumerate().rev() {
-            let index;
-            (rest, index) =
-                if depth == 0 { (Index::default(), rest) } else { self.code.divide(&rest, len) };
-            offset = offset + &(&index * stride as i64);
-        }
-        offset
+/// A walk's offset at a place. Its outermost length is not used, so any batch has one kernel.
+fn walked(code: &mut Code, walk: &Walk, place: &Index) -> Index {
+    let (mut offset, mut rest) = (Index::default(), place.clone());
+    for (depth, &(len, stride)) in walk.0.iter().enumerate().rev() {
+        let index;
+        (rest, index) = if depth == 0 { (Index::default(), rest) } else { code.divide(&rest, len) };
+        offset = offset + &(&index * stride as i64);
     }
+    offset
 }

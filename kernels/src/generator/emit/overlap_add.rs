@@ -10,7 +10,9 @@ use crossfft_core::problem::{Domain, OverlapAdd};
 use super::body::{Body, TileAddress};
 use super::code::Code;
 use super::kernel::{Alignment, Argument, KernelBuilder};
+use super::map::Site;
 use super::memory::BLOCK;
+use super::value::Value;
 use crate::Slot;
 use crate::generator::layout::{Element, Form, Layout, Memory};
 use crate::generator::overlap_add::{Runs, Synthesis};
@@ -209,13 +211,30 @@ impl Entry<'_, '_> {
 
         let stride = problem.axes()[1].output.stride as i64;
         let offset = &run.channel + (place - sizes.places.start).cast(Type::Long) * stride;
+        let Some(map) = problem.maps()[1] else {
+            return self.store_element(&offset, sample, &wanted);
+        };
+        self.code.open_if(&wanted);
+        let reach = problem.output_reach();
+        let place =
+            self.code.define(&offset, reach.start as i64, reach.end as i64 - 1) + map.origin as i64;
+        let unmapped =
+            if let [re] = &sample[..] { Value::real(re) } else { Value::complex(element(&sample)) };
+        let site = Site { map, name: "after", place, exists: &Expr::TRUE };
+        let mapped = site.apply(&mut self.kernel, &mut self.code, &unmapped);
+        self.store_element(&offset, mapped, &Expr::TRUE);
+        self.code.close();
+    }
+
+    fn store_element(&mut self, offset: &Expr, sample: Parts, wanted: &Expr) {
         let stored = if sample.len() == 1 { Element::Real } else { Element::Complex };
         let signal = self.operand("signal", ParameterKind::Sink, Slot::Output, stored);
+        let [_, (format, _)] = self.synthesis.problem.stored_types();
         if stored == Element::Real || self.kernel.alignment == Alignment::Element {
-            return self.code.store(signal.at(offset), element(&sample), &wanted);
+            return self.code.store(signal.at(offset).stored_as(format), element(&sample), wanted);
         }
         for (part, value) in sample.into_iter().enumerate() {
-            self.code.store(signal.at(&offset * 2 + part), value, &wanted);
+            self.code.store(signal.at(offset * 2 + part).stored_as(format), value, wanted);
         }
     }
 }

@@ -101,6 +101,19 @@ pub(super) struct Planner<'a> {
     pub model: Model<'a>,
 }
 
+/// Declines a problem with an expression that is too long to repeat for each point of a thread.
+pub(super) fn check_maps(problem: &Problem) -> Result<()> {
+    match problem
+        .maps()
+        .into_iter()
+        .flatten()
+        .all(|map| steps::cost(&map.steps) <= MOST_FUSED_STEPS)
+    {
+        true => Ok(()),
+        false => Err(refusal(problem, "an expression is too long to fuse")),
+    }
+}
+
 fn refusal(problem: &Problem, why: &str) -> Error {
     Error::Unsupported(format!("no generated kernels for {problem}: {why}"))
 }
@@ -113,17 +126,7 @@ impl<'a> Planner<'a> {
         if problem.axes().iter().any(|dim| dim.len as u64 > LONGEST_AXIS) {
             return Err(refusal(problem, "an axis is longer than 2^40"));
         }
-        if problem
-            .maps()
-            .into_iter()
-            .flatten()
-            .any(|map| steps::cost(&map.steps) > MOST_FUSED_STEPS)
-        {
-            return Err(refusal(
-                problem,
-                "an expression is too long to repeat for each point of a thread",
-            ));
-        }
+        check_maps(problem)?;
         let transform = Transform::of(problem);
         let transform = transform.ok_or_else(|| refusal(problem, "it is composed from others"))?;
         Ok(Self { problem, transform, model })
