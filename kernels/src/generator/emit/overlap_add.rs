@@ -69,6 +69,16 @@ struct Round {
     line: Expr,
 }
 
+/// What a thread knows of one piece of the signal.
+struct Piece {
+    number: Expr,
+    /// Whether the frame that starts with it exists.
+    has_frame: Expr,
+    /// The thread's place in it, and whether that is the run's own and the output has it.
+    place: Expr,
+    is_wanted: Expr,
+}
+
 /// The real numbers of an element.
 type Parts = Vec<Expr>;
 
@@ -154,20 +164,21 @@ impl Entry<'_, '_> {
         let weights: Vec<_> = (0..sizes.overlap())
             .map(|piece| self.load_factor(column + piece * hop, &Expr::TRUE))
             .collect();
+        let last_piece = sizes.weights_len() - hop;
+        let steady_gain =
+            self.load_factor(column + (sizes.weights_len() + last_piece), &Expr::TRUE);
 
-        let count = self.count("frames", sizes.count);
         // The block is a ring of the input's lines.
         let first_slot = self.bind("slot", &round.line % lines);
         let first_row = self.bind("row", &first_slot * pitch + column);
         for line in 0..lines {
-            let number = self.bind("piece", &round.frame + line);
-            let exists = self.bind("exists", number.less(&count));
+            let done = self.piece(run, &round.frame + line, column);
             let wraps = (!first_slot.less(lines - line)).select(lines * pitch, 0);
             let row = self.bind("row", &first_row + line * pitch - wraps);
             for (piece, weight) in weights.iter().enumerate() {
                 let room = frame - piece * hop;
                 let is_inside = if room >= hop { Expr::TRUE } else { column.less(room) };
-                let sample = self.load_block(&row + piece * hop, &exists.and(&is_inside));
+                let sample = self.load_block(&row + piece * hop, &done.has_frame.and(&is_inside));
                 let add = |(part, sample): (usize, Expr)| match sums.get(piece) {
                     Some(sum) => &sum[part] + sample * weight,
                     None => sample * weight,
@@ -179,7 +190,8 @@ impl Entry<'_, '_> {
                     None => sums.push(sum),
                 }
             }
-            self.store_sample(run, &number, column, &sums.remove(0));
+            let gain = self.gain(&done, &steady_gain);
+            self.store_sample(run, done, &sums.remove(0), &gain);
         }
         for (piece, sum) in sums.iter().enumerate() {
             self.code.store(self.block.at(kept(piece)), element(sum), &Expr::TRUE);
@@ -197,18 +209,37 @@ impl Entry<'_, '_> {
         self.code.load("w", Type::Real, factor.at(index), guard).into()
     }
 
-    /// Writes a complete sum, times its gain, if the place is the run's own and the output has it.
-    fn store_sample(&mut self, run: &Run, piece: &Expr, column: &Expr, sum: &[Expr]) {
-        let Synthesis { problem, sizes, .. } = self.synthesis;
-        let (end, repeats) =
-            (self.count("end", sizes.places.end), self.count("repeats", sizes.repeats()));
-        let place = self.bind("place", piece * sizes.hop + column);
-        let wanted = self.bind("wanted", (!place.less(&run.first_place)).and(&place.less(end)));
-        let steady = self.bind("steady", piece - (sizes.overlap() - 1));
-        let skipped = steady.less(0).select(0, steady.less(&repeats).select(&steady, &repeats));
-        let gain = self.load_factor(&place - skipped * sizes.hop + sizes.weights_len(), &wanted);
-        let sample: Parts = sum.iter().map(|part| part * &gain).collect();
+    /// The gain of a place in a piece, where it is `wanted`. A load cannot start before the store of
+    /// the piece before, so only the few pieces that lack some of their frames have one.
+    fn gain(&mut self, piece: &Piece, steady_gain: &Expr) -> Expr {
+        let sizes = &self.synthesis.sizes;
+        let is_steady = piece.has_frame.and(&!piece.number.less(sizes.overlap() - 1));
+        let is_steady = self.bind("steady", is_steady);
+        let repeated = self.count("repeated", sizes.repeats() * sizes.hop);
+        let index = &piece.place - piece.has_frame.select(0, repeated) + sizes.weights_len();
+        let own = self.load_factor(index, &piece.is_wanted.and(&!is_steady.clone()));
+        self.bind("gain", is_steady.select(steady_gain, own))
+    }
 
+    /// A thread's place in the piece that a line of the tile completes.
+    fn piece(&mut self, run: &Run, number: Expr, column: &Expr) -> Piece {
+        let sizes = &self.synthesis.sizes;
+        let (count, end) = (self.count("frames", sizes.count), self.count("end", sizes.places.end));
+        let number = self.bind("piece", number);
+        let place = self.bind("place", &number * sizes.hop + column);
+        Piece {
+            has_frame: self.bind("exists", number.less(count)),
+            is_wanted: self.bind("wanted", (!place.less(&run.first_place)).and(&place.less(end))),
+            number,
+            place,
+        }
+    }
+
+    /// Writes a complete sum, times its gain.
+    fn store_sample(&mut self, run: &Run, piece: Piece, sum: &[Expr], gain: &Expr) {
+        let Synthesis { problem, sizes, .. } = self.synthesis;
+        let Piece { place, is_wanted: wanted, .. } = piece;
+        let sample: Parts = sum.iter().map(|part| part * gain).collect();
         let stride = problem.axes()[1].output.stride as i64;
         let offset = &run.channel + (place - sizes.places.start).cast(Type::Long) * stride;
         let Some(map) = problem.maps()[1] else {
