@@ -6,6 +6,7 @@
 //! block convolver. The CPU has one thread. `--tune` plans with `Effort::Measure`, `--explain` prints
 //! the plans, and `--quick` takes only the first rows.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use crossfft::cpu::Cpu;
@@ -41,6 +42,9 @@ const STREAMS: [[usize; 4]; 7] = [
 /// A stream is timed for at least this many samples, once its filter has been filled.
 const TIMED_SAMPLES: usize = 1 << 18;
 
+/// A crossfade of a tenth of a second at 48 kHz, a quarter of a second ahead.
+const FADE: Range<usize> = 12_000..16_800;
+
 struct Options {
     device: Device,
     effort: Effort,
@@ -66,7 +70,7 @@ fn main() -> Result<()> {
         SHORT_TIME.into_iter().take(options.rows).try_for_each(|row| short_time(&options, row))?;
     }
     if blocks || !stft {
-        let columns = ["mean, µs", "99%, µs", "worst, µs", "crossfade_to, µs"];
+        let columns = ["mean, µs", "99%, µs", "worst, µs", "set_filter, µs", "fade's worst, µs"];
         println!("{:>32}{}", "blocks", columns.map(|name| format!("{name:>17}")).concat());
         STREAMS.into_iter().take(options.rows).try_for_each(|row| stream(&options, row))?;
     }
@@ -138,9 +142,19 @@ fn stream(options: &Options, [channels, block, taps, samples]: [usize; 4]) -> Re
     let error = (0..taps).map(term).sum::<f64>() - f64::from(output.to_vec()?[samples - 1]);
     assert!(error.abs() < 1e-5 * (taps as f64).sqrt(), "the output is wrong");
 
-    let change = time(device, 1, || convolver.crossfade_to(&filter, 4800))?;
+    let at_once = time(device, 1, || convolver.set_filter(&filter))?;
+    let mut fading = vec![time(device, 1, || convolver.crossfade_to(&filter, FADE))?];
+    for _ in 0..FADE.end.div_ceil(samples) {
+        fading.push(time(device, 1, || convolver.apply_into(&input, &mut output))?);
+    }
     let mean = times.iter().sum::<f64>() / times.len() as f64;
-    let figures = [mean, quantile(&mut times, 0.99), quantile(&mut times, 1.0), change];
+    let figures = [
+        mean,
+        quantile(&mut times, 0.99),
+        quantile(&mut times, 1.0),
+        at_once,
+        quantile(&mut fading, 1.0),
+    ];
     let name = format!("{channels}×{samples} of {block}, {taps} taps");
     println!("{name:>32}{}", figures.map(|figure| format!("{figure:17.1}")).concat());
     if options.explains {

@@ -93,9 +93,9 @@ fn a_block_convolver_allocates_nothing_from_its_first_call() -> Result<()> {
         convolver.set_filter(&filter)?;
         output[0] = f32::NAN;
         convolver.apply(&mut output)?;
-        convolver.crossfade_to(&filter, 3 * block)?;
+        convolver.crossfade_to(&filter, 0..3 * block)?;
         convolver.apply(&mut output[..channels * (block / 3)])?;
-        convolver.crossfade_to(&filter, block)?;
+        convolver.crossfade_to(&filter, block..2 * block)?;
         convolver.apply(&mut output)?;
         convolver.reset()?;
         convolver.apply_into(&input, &mut output)?;

@@ -1,6 +1,8 @@
 //! The block convolver as an audio host drives it: calls of any length, and filters that change,
 //! against the direct sum in double-double arithmetic.
 
+use std::ops::Range;
+
 use crossfft_core::{
     BlockConvolution, BlockConvolver, Buffer, Complex64, Element, FftBackend, Real,
 };
@@ -117,15 +119,17 @@ struct Mixer {
     filters: Vec<Filter>,
     /// The shares of the earlier ones when the last was set.
     earlier: Vec<f64>,
-    /// The samples of the last one's crossfade that have passed, and all of them.
-    fade: (usize, usize),
+    /// The samples of the last one's crossfade, and those that have passed, since it was set.
+    fade: Range<usize>,
+    passed: usize,
 }
 
 impl Mixer {
     /// The share of each filter, so many samples ahead.
     fn shares(&self, ahead: usize) -> Vec<f64> {
-        let (done, len) = self.fade;
-        let new = if done + ahead >= len { 1.0 } else { (done + ahead) as f64 / len as f64 };
+        let (sample, Range { start, end }) = (self.passed + ahead, self.fade.clone());
+        let rise = sample.saturating_sub(start) as f64 / (end - start).max(1) as f64;
+        let new = if sample >= end { 1.0 } else { rise };
         self.earlier.iter().map(|share| share * (1.0 - new)).chain([new]).collect()
     }
 
@@ -135,7 +139,7 @@ impl Mixer {
         convolver: &mut BlockConvolver<E, B>,
         spec: &Spec,
         random: &mut Random,
-        samples: usize,
+        samples: Range<usize>,
     ) -> Result<(), Stop> {
         let (len, stride) = (spec.filter[spec.axis], spec.stride(&spec.filter));
         let mut taps: Vec<_> = (0..len).collect();
@@ -152,14 +156,15 @@ impl Mixer {
                 *weight = E::default();
             }
         }
-        match samples {
+        match samples.end {
             0 => convolver.set_filter(&filter),
-            _ => convolver.crossfade_to(&Buffer::from_slice(convolver.device(), &filter)?, samples),
+            _ => convolver
+                .crossfade_to(&Buffer::from_slice(convolver.device(), &filter)?, samples.clone()),
         }?;
         if !self.filters.is_empty() {
             self.earlier = self.shares(0);
         }
-        self.fade = (0, samples);
+        (self.fade, self.passed) = (samples, 0);
         self.filters.push(Filter { weights: widen(&filter), taps });
         Ok(())
     }
@@ -215,7 +220,7 @@ fn call<E: Element, B: FftBackend>(
     Ok(output.to_vec()?)
 }
 
-/// A stream that outlasts its filter, after one that is cut off in the middle of a crossfade.
+/// A stream that outlasts its filter, after one that is cut off while a new filter is being prepared.
 fn live<E: Element, B: FftBackend>(target: &Target<B>, spec: &Spec) -> Checked {
     let (mut random, mut mixer) = (Random::named(&spec.name()), Mixer::default());
     let builder = BlockConvolution::new(&spec.block, &spec.filter).axis(spec.axis as isize);
@@ -231,19 +236,21 @@ fn live<E: Element, B: FftBackend>(target: &Target<B>, spec: &Spec) -> Checked {
     };
     let output_len = |samples: usize| spec.lasting(&output_shape, samples).iter().product();
 
-    mixer.change(&mut convolver, spec, &mut random, total)?;
+    mixer.change(&mut convolver, spec, &mut random, 3 * block..total)?;
     for samples in [block, block / 2] {
         call(&mut convolver, &mut random, part(1, samples), output_len(samples))?;
     }
     convolver.reset()?;
-    mixer.fade = (0, 0);
+    mixer.fade = 0..0;
 
     let (mut now, mut actual, mut expected, mut size) = (0, Vec::new(), Vec::new(), 0.0);
     while now < total {
         if random.one_in((total / block / CHANGES).max(2)) {
-            let longest = random.pick(&[0, block, total / 3]);
-            let samples = random.below(longest + 1);
-            mixer.change(&mut convolver, spec, &mut random, samples)?;
+            let [delay, len] = [(); 2].map(|()| {
+                let longest = random.pick(&[0, block, total / 5]);
+                random.below(longest + 1)
+            });
+            mixer.change(&mut convolver, spec, &mut random, delay..delay + len)?;
         }
         // Some calls bring the stream back to the start of a block, where whole ones are quickest.
         let any = random.below(block + 1);
@@ -252,7 +259,7 @@ fn live<E: Element, B: FftBackend>(target: &Target<B>, spec: &Spec) -> Checked {
         let shape = spec.lasting(&output_shape, samples);
         let (values, squares) = mixer.expected(spec, (&x, &signal_shape), now, &shape);
         expected.extend(values);
-        (now, mixer.fade.0, size) = (now + samples, mixer.fade.0 + samples, size + squares);
+        (now, mixer.passed, size) = (now + samples, mixer.passed + samples, size + squares);
     }
     // Each part of a sample has a mean square of a third.
     let size = (size * if E::IS_COMPLEX { 2.0 } else { 1.0 } / 3.0).sqrt();
@@ -272,7 +279,9 @@ fn refusals<B: FftBackend>(target: &Target<B>) -> Checked {
     refused("part of a sample", convolver.apply(&mut output[..3]), &["block", "3"])?;
     let unequal = convolver.apply_into(&[1.0; 4], &mut output[..8]);
     refused("a longer output", unequal, &["output", "8", "4"])?;
-    refused("a short filter", convolver.crossfade_to(&delay[1..], 9), &["filter", "99", "100"])?;
+    refused("a short filter", convolver.crossfade_to(&delay[1..], 0..9), &["filter", "99", "100"])?;
+    let backward = convolver.crossfade_to(&[0.0; 100], Range { start: 9, end: 5 });
+    refused("a crossfade that runs backward", backward, &["9..5"])?;
     ensure!(output == [7.0; 10], "a refused call wrote its output");
     convolver.apply(&mut output[..2])?;
     let bound = fourier_bound(f32::PRECISION, &[8]);

@@ -4,7 +4,8 @@
 //! | --- | --- |
 //! | History | The last three periods of the longest level, round a ring. The last of them is also kept before the first, so that no level's two blocks wrap. |
 //! | Rings | For each level, the spectra `X` of its last blocks: one more than it has partitions, so that a new filter can make the present result again. Each is stored twice, a ring apart, so that any of them in turn are neighbours. |
-//! | Spectra | For each level, the `H` of its partitions, the last first |
+//! | Taps | For each level, the partitions of the filter that was set last, the last partition first |
+//! | Spectra | For each level, the `H` of those partitions |
 //! | Sums | For each level, its sums of products |
 //! | Results | For each level, the inverse transforms: one that is being heard, and one being made |
 
@@ -44,6 +45,7 @@ pub(super) struct Layout {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Places {
     pub rings: usize,
+    pub taps: usize,
     pub spectra: usize,
     pub sums: usize,
     pub results: usize,
@@ -115,6 +117,7 @@ impl Layout {
         };
         self.lens = Places {
             rings: after(start.rings, signal, [2 * (level.partitions() + 1), bin_row])?,
+            taps: after(start.taps, filter, [level.partitions(), level.size])?,
             spectra: after(start.spectra, filter, [level.partitions(), bin_row])?,
             sums: after(start.sums, output, [1, bin_row])?,
             results: after(start.results, output, [2, result_row])?,
@@ -123,6 +126,11 @@ impl Layout {
         let schedule = Schedule::new(&level, bins, blocks, self.rows, grain);
         self.levels.push(PlacedLevel { level, schedule, start, bin_row, result_row });
         Ok(())
+    }
+
+    /// The blocks in one of a level's periods.
+    pub fn period(&self, level: usize) -> u64 {
+        (self.levels[level].level.size / self.block) as u64
     }
 
     /// The samples of the history that come before its ring.

@@ -90,8 +90,16 @@ impl Slices {
         Self { whole, len: whole.div_ceil(count).next_multiple_of(unit) }
     }
 
+    pub fn count(self) -> usize {
+        self.whole.div_ceil(self.len.max(1))
+    }
+
+    pub fn start(self, number: usize) -> usize {
+        (number * self.len).min(self.whole - self.len)
+    }
+
     fn starts(self) -> impl Iterator<Item = usize> {
-        (0..self.whole).step_by(self.len.max(1)).map(move |at| at.min(self.whole - self.len))
+        (0..self.count()).map(move |number| self.start(number))
     }
 }
 
@@ -109,6 +117,8 @@ pub(super) enum Job {
 /// The work of one period of a level.
 #[derive(Clone, Debug)]
 pub(super) struct Schedule {
+    /// The partitions of every channel of a new filter, which are transformed once.
+    pub load: Slices,
     pub forward: Slices,
     pub products: Slices,
     pub inverse: Slices,
@@ -122,6 +132,8 @@ impl Schedule {
         let least_rows = grain.least_job.div_ceil(2 * level.size);
         let terms = rows.output.saturating_mul(level.partitions());
         let least_bins = LEAST_BINS.max(grain.least_job / terms.max(1));
+        let partitions = rows.filter * level.partitions();
+        let load = Slices::new(partitions, 1, least_rows, usize::MAX);
         let forward = Slices::new(rows.signal, 1, least_rows, blocks);
         let products = Slices::new(bins, BINS_IN_A_LINE, least_bins, blocks);
         let inverse = Slices::new(rows.output, 1, least_rows, blocks);
@@ -141,7 +153,7 @@ impl Schedule {
             done += cost(job);
             (((middle / total * blocks as f64) as usize).min(blocks - 1), job)
         };
-        Self { forward, products, inverse, jobs: jobs.into_iter().map(with_block).collect() }
+        Self { load, forward, products, inverse, jobs: jobs.into_iter().map(with_block).collect() }
     }
 
     /// The jobs of some blocks of a period.

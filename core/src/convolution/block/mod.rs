@@ -6,6 +6,8 @@ mod programs;
 mod segments;
 mod stream;
 
+use std::ops::Range;
+
 use layout::Layout;
 use levels::Grain;
 use programs::Whole;
@@ -18,7 +20,7 @@ use crate::backend::PlanOptions;
 use crate::problem::Domain;
 use crate::program::Arguments;
 use crate::raw::{PlanSet, plan_methods};
-use crate::{Buffer, DeviceKind, Element, FftBackend, Input, Output, Real, Result};
+use crate::{Buffer, DeviceKind, Element, Error, FftBackend, Input, Output, Real, Result};
 
 /// Describes the convolution of a stream that arrives a block at a time, and plans it.
 ///
@@ -93,19 +95,30 @@ impl<E: Element, B: FftBackend> BlockConvolver<E, B> {
     /// Sets or replaces the filter. From the next sample on, the output is what it would be had this
     /// filter been there all along.
     pub fn set_filter(&mut self, filter: &(impl Input<E, B> + ?Sized)) -> Result<()> {
-        self.crossfade_to(filter, 0)
+        self.crossfade_to(filter, 0..0)
     }
 
-    /// Replaces the filter gradually. In sample `k` from now, the new filter's output has the weight
-    /// `k / samples` and the old one's the rest, each as if it had been there all along. Until then a
-    /// block takes up to twice as long.
+    /// Replaces the filter gradually, over some `samples` that are counted from now. Through them the
+    /// new filter's share of the output rises evenly from 0 to 1, and the old one has the rest, each as
+    /// if it had been there all along. A block then takes up to twice as long.
     ///
-    /// If a crossfade is still under way, the blend that it has reached becomes the old filter.
+    /// The work of preparing the filter is spread over the blocks before the crossfade starts. With
+    /// `0..n` it is all done in this call, which for a long filter takes longer than a block lasts.
+    ///
+    /// If another crossfade has not ended, the blend that it has reached becomes the old filter.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if `samples` ends before it starts, and those of any [`Input`](Input#errors).
     pub fn crossfade_to(
         &mut self,
         filter: &(impl Input<E, B> + ?Sized),
-        samples: usize,
+        samples: Range<usize>,
     ) -> Result<()> {
+        if samples.end < samples.start {
+            return Err(Error::Invalid(format!(
+                "a crossfade over {samples:?} ends before it starts"
+            )));
+        }
         let machine = &mut Machine { set: &mut self.set, layout: &self.layout };
         self.stream.change_filter(machine, filter, samples).map_err(|error| error.naming("filter"))
     }
@@ -193,7 +206,7 @@ impl<E: Element, B: FftBackend> BlockConvolver<E, B> {
         Ok(self.segment(segment.call, segment.in_call + segment.len))
     }
 
-    /// Forgets all input, and keeps the filter: the new one, during a crossfade.
+    /// Forgets all input, and keeps the filter: the new one, if a crossfade has not ended.
     pub fn reset(&mut self) -> Result<()> {
         self.stream.reset(&mut Machine { set: &mut self.set, layout: &self.layout })
     }

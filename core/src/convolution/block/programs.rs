@@ -12,8 +12,8 @@ use crate::{FftBackend, Result};
 /// A program that the whole stream has one of.
 #[derive(Clone, Copy)]
 pub(super) enum Whole {
-    /// From a filter to its spectra.
-    LoadFilter,
+    /// From the caller's filter to the taps.
+    TakeFilter,
     /// From a block of the caller's to the history.
     Take,
     /// From the head's result to a block of the caller's.
@@ -25,14 +25,19 @@ pub(super) enum Whole {
     /// The head's result times a gain for each sample: in place, and added to another.
     Fade,
     AddFaded,
-    /// A filter's spectra times a number: in place, and added to another's.
+    /// Each of a filter's arrays times a number: in place, and added to another's.
     ScaleSpectra,
     AddSpectra,
+    ScaleSums,
+    AddSums,
+    ScaleResults,
+    AddResults,
 }
 
 /// A program that each level has one of.
 #[derive(Clone, Copy)]
 pub(super) enum OfLevel {
+    Load,
     Forward,
     Products,
     Inverse,
@@ -48,7 +53,7 @@ impl Whole {
 
 impl OfLevel {
     pub fn slot(self, level: usize) -> usize {
-        Whole::AddSpectra.slot() + 1 + level * (Self::Add as usize + 1) + self as usize
+        Whole::AddResults.slot() + 1 + level * (Self::Add as usize + 1) + self as usize
     }
 }
 
@@ -63,6 +68,7 @@ impl Layout {
     pub fn prepare<B: FftBackend>(&self, set: &mut PlanSet<B>, state_bytes: usize) -> Result<()> {
         let mut all = self.whole_programs()?;
         for (number, level) in self.levels.iter().enumerate() {
+            all.push((OfLevel::Load.slot(number), self.load(level)?));
             all.push((OfLevel::Forward.slot(number), self.forward(level)?));
             all.push((OfLevel::Products.slot(number), self.products(level)?));
             all.push((OfLevel::Inverse.slot(number), self.inverse(level)?));
@@ -102,9 +108,12 @@ impl Layout {
         let fade = plain(Op::Multiply, domain).with_factor(Domain::Real);
         let [rows, samples] = self.onto_head(head);
         let faded = [rows, samples.with_factor_stride(1)];
-        let scale = plain(Op::Scale, Domain::Complex);
+        let scale = |domain, len| self.pointwise(plain(Op::Scale, domain), packed(len), true);
+        let add = |domain, len| {
+            self.pointwise(plain(Op::Scale, domain).accumulating(), packed(len), false)
+        };
         let programs = [
-            (Whole::LoadFilter, self.load_filter()?),
+            (Whole::TakeFilter, self.take_filter()?),
             (Whole::Take, self.pointwise(plain(Op::Copy, domain), take, false)?),
             (Whole::Emit, self.pointwise(plain(Op::Copy, domain), emit, false)?),
             (Whole::ClearBlock, clear(domain, signal.len)?),
@@ -113,8 +122,12 @@ impl Layout {
             (Whole::ClearResults, clear(domain, lens.results)?),
             (Whole::Fade, self.pointwise(fade, faded, true)?),
             (Whole::AddFaded, self.pointwise(fade.accumulating(), faded, false)?),
-            (Whole::ScaleSpectra, self.pointwise(scale, packed(lens.spectra), true)?),
-            (Whole::AddSpectra, self.pointwise(scale.accumulating(), packed(lens.spectra), false)?),
+            (Whole::ScaleSpectra, scale(Domain::Complex, lens.spectra)?),
+            (Whole::AddSpectra, add(Domain::Complex, lens.spectra)?),
+            (Whole::ScaleSums, scale(Domain::Complex, lens.sums)?),
+            (Whole::AddSums, add(Domain::Complex, lens.sums)?),
+            (Whole::ScaleResults, scale(domain, lens.results)?),
+            (Whole::AddResults, add(domain, lens.results)?),
         ];
         Ok(programs.into_iter().map(|(which, program)| (which.slot(), program)).collect())
     }
@@ -202,35 +215,39 @@ impl Layout {
         transform.build().map(Description::Problem)
     }
 
-    /// From a filter to the spectra of its partitions, which carry the inverse's scale.
-    fn load_filter(&self) -> Result<Description> {
+    /// From the caller's filter to the taps. Zeros fill each level's last partition.
+    fn take_filter(&self) -> Result<Description> {
         let &Self { precision, domain, ref filter, .. } = self;
-        let (mut steps, filters) = (Composition::new(precision), self.rows.filter);
-        let padded_len = |placed: &PlacedLevel| placed.level.partitions() * placed.level.size;
-        let longest = self.levels.iter().map(padded_len).max().unwrap_or(0);
-        let padded = steps.scratch(filters * longest, domain);
-        for placed @ PlacedLevel { level, start, bin_row, .. } in &self.levels {
-            let (row, stride) = (padded_len(placed), filter.strides[self.axis]);
-            let taps = Dim::new(row, stride, 1).with_input_range(0, level.taps.len());
-            let first = Location::INPUT.moved(level.taps.start as isize * stride, domain);
-            let dims = self.rows_of(filter, &self.channels[1], row).chain([taps]);
-            steps.map(Op::Copy, domain, dims, [first, padded])?;
-
-            let (count, partition) = (level.partitions(), (filters * bin_row) as isize);
-            let transform = Problem::builder(domain.transforms()[0], precision)
-                .batch([
-                    Dim::new(count, level.size as isize, -partition),
-                    Dim::new(filters, row as isize, *bin_row as isize),
-                ])
-                .axes([Dim::new(2 * level.size, 1, 1).with_input_range(0, level.size)])
-                .scaling(Scaling::Full);
-            let last = start.spectra as isize + (count as isize - 1) * partition;
-            steps.push(transform.build()?, padded, Location::OUTPUT.moved(last, Domain::Complex));
+        let (mut steps, stride) = (Composition::new(precision), filter.strides[self.axis]);
+        for PlacedLevel { level, start, .. } in &self.levels {
+            let (size, last) = (level.size, level.partitions() - 1);
+            let partition = (self.rows.filter * size) as isize;
+            for (first, count, len) in [(0, last, size), (last, 1, level.taps.len() - last * size)]
+            {
+                let channels =
+                    self.rows_of(filter, &self.channels[1], size).filter(|dim| dim.len != 1);
+                let dims = channels.chain([
+                    Dim::new(count, size as isize * stride, -partition),
+                    Dim::new(size, stride, 1).with_input_range(0, len),
+                ]);
+                let from = (level.taps.start + first * size) as isize * stride;
+                let to = start.taps as isize + (last - first) as isize * partition;
+                let places =
+                    [Location::INPUT.moved(from, domain), Location::OUTPUT.moved(to, domain)];
+                steps.map(Op::Copy, domain, dims, places)?;
+            }
         }
-        let spectra = (Domain::Complex, self.lens.spectra);
-        Ok(Description::Steps(
-            steps,
-            Signature::packed(precision, (domain, filter.len), spectra)?.into(),
-        ))
+        let signature =
+            Signature::packed(precision, (domain, filter.len), (domain, self.lens.taps))?;
+        Ok(Description::Steps(steps, signature.into()))
+    }
+
+    /// From some partitions of the taps to their spectra, which carry the inverse's scale.
+    fn load(&self, placed: &PlacedLevel) -> Result<Description> {
+        let size = placed.level.size;
+        let transform = Problem::builder(self.domain.transforms()[0], self.precision)
+            .batch([Dim::new(placed.schedule.load.len, size as isize, placed.bin_row as isize)])
+            .axes([Dim::new(2 * size, 1, 1).with_input_range(0, size)]);
+        transform.scaling(Scaling::Full).build().map(Description::Problem)
     }
 }

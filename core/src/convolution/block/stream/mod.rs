@@ -1,7 +1,11 @@
 //! A stream's state, and the order in which its programs run on it.
 //!
-//! During a crossfade there are two [`Filter`]s. They share the input's spectra, and each has the
-//! result that it would have had all along.
+//! During a [crossfade](fade) there are two [`Filter`]s. They share the input's spectra, and each has
+//! the result that it would have had all along.
+
+mod fade;
+
+use fade::Fade;
 
 use super::layout::Layout;
 use super::levels::Job;
@@ -10,7 +14,7 @@ use crate::memory::zeroed_vec;
 use crate::program::Arguments;
 use crate::raw::PlanSet;
 use crate::shape::element_count;
-use crate::{Buffer, Complex, Complex64, Element, FftBackend, Input, Real, Result, View};
+use crate::{Buffer, Complex, Complex64, Element, FftBackend, Input, Result, View};
 
 /// One filter, and what it has made of the input.
 #[derive(Debug)]
@@ -24,28 +28,17 @@ struct Filter<E: Element, B: FftBackend> {
 const NEW: usize = 0;
 const OLD: usize = 1;
 
-/// A crossfade, in samples.
-#[derive(Clone, Copy, Debug)]
-struct Fade {
-    done: usize,
-    len: usize,
-}
-
-impl Fade {
-    /// The new filter's share of a sample so far ahead.
-    fn share(self, ahead: usize) -> f64 {
-        (self.done.saturating_add(ahead) as f64 / self.len as f64).min(1.0)
-    }
-}
-
 #[derive(Debug)]
 pub(super) struct Stream<E: Element, B: FftBackend> {
     history: Buffer<E, B>,
     rings: Buffer<Complex<E::Real>, B>,
+    taps: Buffer<E, B>,
     filters: [Filter<E, B>; 2],
     /// Each filter's share of each sample of a block, on the host and on the device.
     gains: (Vec<E::Real>, Buffer<E::Real, B>),
     fade: Option<Fade>,
+    /// For each level, the steps towards the new filter's first result that have been taken.
+    prepared: Vec<usize>,
     /// The whole blocks so far, and the samples of the next.
     blocks: u64,
     filled: usize,
@@ -80,9 +73,11 @@ impl<E: Element, B: FftBackend> Stream<E, B> {
         Ok(Self {
             history: Buffer::zeros(device, history)?,
             rings: Buffer::zeros(device, layout.lens.rings)?,
+            taps: Buffer::zeros(device, layout.lens.taps)?,
             filters: [filter()?, filter()?],
             gains: (zeroed_vec(2 * layout.block)?, Buffer::zeros(device, 2 * layout.block)?),
             fade: None,
+            prepared: vec![0; layout.levels.len()],
             blocks: 0,
             filled: 0,
         })
@@ -91,7 +86,7 @@ impl<E: Element, B: FftBackend> Stream<E, B> {
     /// The device memory that it holds.
     pub fn bytes(&self) -> usize {
         let Filter { spectra, sums, results } = &self.filters[NEW];
-        (self.history.len() + 2 * results.len()) * size_of::<E>()
+        (self.history.len() + self.taps.len() + 2 * results.len()) * size_of::<E>()
             + (self.rings.len() + 2 * (spectra.len() + sums.len())) * size_of::<Complex<E::Real>>()
     }
 
@@ -102,12 +97,11 @@ impl<E: Element, B: FftBackend> Stream<E, B> {
 
     /// Runs every job on both filters, so that no later call is the first to need some memory.
     pub fn warm(&mut self, machine: &mut Machine<'_, B>, zeros: &Buffer<E, B>) -> Result<()> {
-        for filter in [NEW, OLD] {
-            let spectra = &mut self.filters[filter].spectra;
-            machine.run(Whole::LoadFilter, Arguments::new(zeros, spectra))?;
+        for _ in [NEW, OLD] {
+            self.change_filter(machine, zeros, 0..0)?;
             for (number, placed) in machine.layout.levels.iter().enumerate() {
                 for &(_, job) in &placed.schedule.jobs {
-                    self.run_job(machine, number, job, filter, 0)?;
+                    self.run_job(machine, number, job, NEW, 0)?;
                 }
             }
         }
@@ -115,6 +109,7 @@ impl<E: Element, B: FftBackend> Stream<E, B> {
     }
 
     pub fn reset(&mut self, machine: &mut Machine<'_, B>) -> Result<()> {
+        self.finish_loading(machine)?;
         (self.blocks, self.filled, self.fade) = (0, 0, None);
         machine.clear(Whole::ClearHistory, &mut self.history)?;
         machine.clear(Whole::ClearRings, &mut self.rings)?;
@@ -122,64 +117,15 @@ impl<E: Element, B: FftBackend> Stream<E, B> {
         filters.try_for_each(|filter| machine.clear(Whole::ClearResults, &mut filter.results))
     }
 
-    /// Replaces the filter over so many `samples`, which may be none.
-    pub fn change_filter(
-        &mut self,
-        machine: &mut Machine<'_, B>,
-        filter: &(impl Input<E, B> + ?Sized),
-        samples: usize,
-    ) -> Result<()> {
-        if let Some(load) = machine.set.program(Whole::LoadFilter.slot()) {
-            let arguments = Arguments::new(filter, &mut self.filters[NEW].spectra);
-            load.signature.check(&machine.set.device, &arguments)?;
-        }
-        match self.fade.filter(|_| samples > 0) {
-            Some(fade) => self.freeze(machine, fade.share(0))?,
-            None => self.filters.swap(NEW, OLD),
-        }
-        self.fade = (samples > 0).then_some(Fade { done: 0, len: samples });
-        machine.run(Whole::LoadFilter, Arguments::new(filter, &mut self.filters[NEW].spectra))?;
-        self.catch_up(machine, NEW)
-    }
-
-    /// Makes the old filter the blend of the two in which the new one has this `share`.
-    fn freeze(&mut self, machine: &mut Machine<'_, B>, share: f64) -> Result<()> {
-        let [new, old] = &mut self.filters;
-        let scale = Arguments::in_place(&mut old.spectra).alpha((1.0 - share).into());
-        machine.run(Whole::ScaleSpectra, scale)?;
-        let add = Arguments::new(&new.spectra, &mut old.spectra).alpha(share.into());
-        machine.run(Whole::AddSpectra, add)?;
-        self.catch_up(machine, OLD)
-    }
-
-    /// Does again, for a filter that has changed, each later level's last period and as much of
-    /// this one as has passed.
-    fn catch_up(&mut self, machine: &mut Machine<'_, B>, filter: usize) -> Result<()> {
-        let layout = machine.layout;
-        for (number, placed) in layout.levels.iter().enumerate().skip(1) {
-            let (period, passed) = self.time(layout, number);
-            let whole = placed.level.size / layout.block;
-            // Before the first period there was silence, whose results `reset` left.
-            let last = period.checked_sub(1).map(|period| (period, whole));
-            for (period, blocks) in last.into_iter().chain([(period, passed)]) {
-                let jobs = placed.schedule.due(0..blocks);
-                for job in jobs.filter(|job| !matches!(job, Job::Forward(_))) {
-                    self.run_job(machine, number, job, filter, period)?;
-                }
-            }
-        }
-        Ok(())
+    /// The samples so far.
+    fn now(&self, layout: &Layout) -> u64 {
+        self.blocks * layout.block as u64 + self.filled as u64
     }
 
     /// A level's present period, and the blocks of it that have passed.
     fn time(&self, layout: &Layout, level: usize) -> (u64, usize) {
-        let blocks = (layout.levels[level].level.size / layout.block) as u64;
+        let blocks = layout.period(level);
         (self.blocks / blocks, (self.blocks % blocks) as usize)
-    }
-
-    /// The filters that are heard.
-    fn heard(&self) -> std::ops::RangeInclusive<usize> {
-        NEW..=if self.fade.is_some() { OLD } else { NEW }
     }
 
     /// Records the present block, in which the samples that have not come are zero.
@@ -215,43 +161,24 @@ impl<E: Element, B: FftBackend> Stream<E, B> {
                 machine.set.run(OfLevel::Add.slot(number), &Arguments::new(&level, &mut head))?;
             }
         }
-        if let Some(fade) = self.fade {
-            self.blend(machine, fade)?;
-        }
-        self.filters[NEW].results.slice(layout.block..)
-    }
-
-    /// Mixes the old filter's output into the new one's.
-    fn blend(&mut self, machine: &mut Machine<'_, B>, fade: Fade) -> Result<()> {
-        let (block, (host, gains)) = (machine.layout.block, &mut self.gains);
-        for sample in self.filled..block {
-            let share = fade.share(sample - self.filled);
-            (host[sample], host[block + sample]) =
-                (E::Real::from_f64(share), E::Real::from_f64(1.0 - share));
-        }
-        gains.write(host)?;
-        let [new, old] = &mut self.filters;
-        let (mut new, old) = (new.results.slice_mut(block..)?, old.results.slice(block..)?);
-        machine.run(Whole::Fade, Arguments::in_place(&mut new).factor(gains))?;
-        machine.run(Whole::AddFaded, Arguments::new(&old, &mut new).factor(&gains.slice(block..)?))
+        self.blend(machine)?;
+        self.filters[*self.heard().start()].results.slice(layout.block..)
     }
 
     /// Moves on by some samples of the present block. At its end, the later levels do their share.
     pub fn advance(&mut self, machine: &mut Machine<'_, B>, samples: usize) -> Result<()> {
         let layout = machine.layout;
-        let moved = |fade: Fade| Fade { done: fade.done.saturating_add(samples), ..fade };
-        self.fade = self.fade.map(moved).filter(|fade| fade.done < fade.len);
         self.filled += samples;
-        if self.filled < layout.block {
-            return Ok(());
+        if self.filled == layout.block {
+            let result = (1..layout.levels.len()).try_for_each(|number| {
+                let (period, passed) = self.time(layout, number);
+                let mut due = layout.levels[number].schedule.due(passed..passed + 1);
+                due.try_for_each(|job| self.run_for_all(machine, number, job, period))
+            });
+            (self.blocks, self.filled) = (self.blocks + 1, 0);
+            result?;
         }
-        let result = (1..layout.levels.len()).try_for_each(|number| {
-            let (period, passed) = self.time(layout, number);
-            let mut due = layout.levels[number].schedule.due(passed..passed + 1);
-            due.try_for_each(|job| self.run_for_all(machine, number, job, period))
-        });
-        (self.blocks, self.filled) = (self.blocks + 1, 0);
-        result
+        self.follow_fade(machine)
     }
 
     /// Runs a job once if the filters share it, and otherwise for each that is heard.
