@@ -1,10 +1,11 @@
 //! Elementary functions that vectorise.
 //!
 //! The system's library takes one number at a time. For `f32`, a short Taylor series in `f64` has no
-//! branch and an error below 2⁻³⁴, so its rounded result is within one unit of the last place. `f64`
-//! has nothing wider to lean on, and goes to the system's library.
+//! branch and an error below 2⁻³⁴, so its rounded result is within one unit of the last place. Sines
+//! sum theirs in `f32`, and are within two. `f64` has nothing wider to lean on, and goes to the
+//! system's library.
 
-use std::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
 
 use crossfft_core::{Precision, Real};
 
@@ -41,15 +42,17 @@ const fn inverse_factorials<const N: usize>(first: usize, step: usize) -> [f64; 
 }
 
 const EXP_SERIES: [f64; 10] = inverse_factorials(0, 1);
-const SIN_SERIES: [f64; 8] = inverse_factorials(1, 2);
+/// These two lack their first terms.
+const SIN_SERIES: [f64; 4] = inverse_factorials(3, 2);
+const COS_SERIES: [f64; 5] = inverse_factorials(2, 2);
 const ATANH_SERIES: [f64; 7] =
     [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0];
 
 #[inline(always)]
-fn horner<const N: usize>(series: [f64; N], x: f64) -> f64 {
-    let mut sum = series[N - 1];
+fn horner<T: Real, const N: usize>(series: [f64; N], x: T) -> T {
+    let mut sum = T::from_f64(series[N - 1]);
     for power in (0..N - 1).rev() {
-        sum = sum * x + series[power];
+        sum = sum * x + T::from_f64(series[power]);
     }
     sum
 }
@@ -78,15 +81,18 @@ fn series_ln(x: f64) -> f64 {
     if x > 0.0 { positive } else { other }
 }
 
-/// The sine of `x` and so many more quarter turns, for `|x|` up to `2^TURN_BITS`, by
-/// `sin(k·π + r) = (-1)ᵏ·sin(r)`.
+/// The sine of `x` and so many more quarter turns, for `|x|` up to `2^TURN_BITS`. With
+/// `x = k·π/2 + r` it is `±sin r` or `±cos r`. Only `r` needs `f64`, and twice as many `f32` fit a vector.
 #[inline(always)]
-fn series_sin(x: f64, quarter_turns: f64) -> f64 {
-    let rounded = x * FRAC_1_PI + 0.5 * quarter_turns + ROUNDER;
-    let quarters = 2.0 * (rounded - ROUNDER) - quarter_turns;
-    let r = x - quarters * QUARTER_TURN[0] - quarters * QUARTER_TURN[1];
-    let sign_bit = rounded.to_bits() << (u64::BITS - 1);
-    f64::from_bits((r * horner(SIN_SERIES, -r * r)).to_bits() ^ sign_bit)
+fn series_sin(x: f64, quarter_turns: u32) -> f32 {
+    let rounded = x * FRAC_2_PI + ROUNDER;
+    let k = rounded - ROUNDER;
+    let r = (x - k * QUARTER_TURN[0] - k * QUARTER_TURN[1]) as f32;
+    let (quarters, z) = ((rounded.to_bits() as u32).wrapping_add(quarter_turns), -r * r);
+    let sin = (r + r * z * horner(SIN_SERIES, z)).copysign(r);
+    let cos = 1.0 + z * horner(COS_SERIES, z);
+    let value = if quarters & 1 == 0 { sin } else { cos };
+    f32::from_bits(value.to_bits() ^ (quarters >> 1 << (u32::BITS - 1)))
 }
 
 /// Defines a function of a block from its series and the system's function.
@@ -108,8 +114,8 @@ macro_rules! function {
 function!(exp, x => series_exp(x));
 function!(ln, x => series_ln(x));
 function!(log10, x => series_ln(x) * LOG10_E);
-function!(sin, x => series_sin(x, 0.0), up to 1u32 << TURN_BITS);
-function!(cos, x => series_sin(x, 1.0), up to 1u32 << TURN_BITS);
+function!(sin, x => series_sin(x, 0).into(), up to 1u32 << TURN_BITS);
+function!(cos, x => series_sin(x, 1).into(), up to 1u32 << TURN_BITS);
 
 /// Computes anew the results of the rare arguments that are too large for a series.
 #[inline(always)]

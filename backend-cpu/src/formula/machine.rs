@@ -36,6 +36,11 @@ impl<'a> Call<'a> {
         Self { program, set, arrays, scalars }
     }
 
+    /// The real numbers from the start of a cache line to the output's first.
+    pub fn output_misalignment<T>(&self) -> usize {
+        address(self.arrays[0]).addr() % LINE_BYTES / size_of::<T>()
+    }
+
     /// Writes the elements from `output` on, given their real parts and any imaginary parts.
     ///
     /// # Safety
@@ -194,6 +199,12 @@ impl<'a, T: Real> Machine<'a, T> {
     /// a binary step, which may be the very same numbers.
     unsafe fn step_into(&mut self, register: *mut T, place: usize, run: Run, len: usize) {
         let Call { program, set, scalars, .. } = *self.call;
+        if let Some(pair) = program.pairs[place] {
+            // SAFETY: the caller's promise. The operands keep their registers until the pair has run.
+            unsafe { pair.run(set, register, pair.operands.map(|step| self.values[step]), len) };
+            self.values[place] = register;
+            return;
+        }
         // SAFETY: the caller's promise.
         let to = unsafe { slice::from_raw_parts_mut(register, len) };
         // SAFETY: an operand has been computed, and keeps its register until its last use.

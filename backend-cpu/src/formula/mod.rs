@@ -1,13 +1,15 @@
 //! The caller's own expressions, and reductions and filter banks of them.
 //!
-//! A formula is interpreted a block of elements at a time. Each step is one vectorised loop over
-//! arrays that stay in the first-level cache, so the cost of choosing it is shared by the block.
-//! Nothing here fuses a multiply with an add, so every instruction set gives the same bits.
+//! A formula is interpreted a block of elements at a time. Each step, or [pair] of steps, is one
+//! vectorised loop over arrays that stay in the first-level cache, so the cost of choosing it is shared
+//! by the block. Nothing here rounds a product and a sum as one, so every instruction set gives the same
+//! bits.
 
 mod bank;
 mod block;
 mod elementary;
 mod machine;
+mod pair;
 mod program;
 mod reduce;
 mod state;
@@ -69,11 +71,14 @@ impl Plan {
             return reduce::run::<T>(self, call, reduction);
         }
         let block = block_len::<T>().min(formula.outputs);
-        self.share(formula.outputs.div_ceil(block), &|blocks| {
+        // All blocks but the first start on a cache line of the output, and so mostly of the inputs.
+        let early = if block < formula.outputs { call.output_misalignment::<T>() } else { 0 };
+        let start = |place: usize| (place * block).saturating_sub(early).min(formula.outputs);
+        self.share((formula.outputs + early).div_ceil(block.max(1)), &|blocks| {
             let mut machine = Machine::<T>::new(call, block);
-            for output in blocks.map(|place| place * block) {
+            for place in blocks {
                 // SAFETY: each block of outputs belongs to one unit of work.
-                unsafe { machine.map(output, block.min(formula.outputs - output)) };
+                unsafe { machine.map(start(place), start(place + 1) - start(place)) };
             }
         });
     }

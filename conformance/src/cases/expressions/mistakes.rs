@@ -32,6 +32,10 @@ pub(super) fn limits<B: FftBackend>(target: &Target<B>) -> Checked {
     let (mut ops, mut data, one) = (Ops::new(&target.backend), [1.0f32; 3], [1.0f32; 3]);
     let sums = |count: usize| move |x: Expr<f32>| (0..count).fold(x, |sum, _| sum + x);
     refused("too many steps", ops.map(&mut data, sums(100_000)), &["512 steps"])?;
+    // Each round uses the last one's result three times, so as a tree this has 3^count leaves.
+    let powers = |count: usize| move |x: Expr<f32>| (0..count).fold(x, |y, _| (y * y).min(y));
+    refused("an exponential tree", ops.map(&mut data, powers(100_000)), &["512 steps"])?;
+    ops.map(&mut data, powers(255))?;
     let scalars = |count: usize| move |x: Expr<f32>| (0..count).fold(x, |sum, _| sum + 1.0);
     refused("too many numbers", ops.map(&mut data, scalars(33)), &["32 numbers"])?;
     let five = (&one, &one, &one, &one, &one);
