@@ -22,6 +22,7 @@
 //! | Do your own arithmetic there, and sums | [`expr`], [`FilterBank`] |
 //! | Filter, or make a spectrogram | [`Convolution`], [`BlockConvolution`], [`Stft`], [`Window`] |
 //! | Fuse arithmetic into a transform, or store `f16` and integers | [`Mapped`], [`Storage`] |
+//! | Look closely at a narrow band | [`ChirpZ`] |
 //! | Port cuFFT code | [`classic`] |
 //! | Use `ndarray`, cudarc, OpenCL or wgpu arrays | [`interop`] |
 //! | Write a backend | [`FftBackend`], [`problem`], [`raw`] |
@@ -94,12 +95,15 @@ pub type ConvolutionPlan<E, B = Device> = crossfft_core::ConvolutionPlan<E, B>;
 /// A filter with a memory of its input, from [`BlockConvolution`].
 ///
 /// Its output blocks, one after another, are the full convolution of its input with the filter, with
-/// no delay. On a CPU device of one thread it neither allocates nor locks as it filters.
+/// no delay. A block may be shorter than planned. On a CPU device of one thread it neither
+/// allocates nor locks as it filters.
 pub type BlockConvolver<E, B = Device> = crossfft_core::BlockConvolver<E, B>;
 /// A planned short-time Fourier transform, from [`Stft`].
 pub type StftPlan<E, B = Device> = crossfft_core::StftPlan<E, B>;
 /// One planned direction of a transform, with its expressions and storage types, from [`Mapped`].
 pub type MappedPlan<I, O, B = Device> = crossfft_core::MappedPlan<I, O, B>;
+/// A planned chirp-z transform or zoom FFT, from [`ChirpZ`].
+pub type ChirpZPlan<E, B = Device> = crossfft_core::ChirpZPlan<E, B>;
 /// A thread-safe store of plans for one device, for code that meets its shapes as it goes. When
 /// they hold more than the budget, those unused for longest are dropped.
 pub type PlanCache<B = Device> = crossfft_core::PlanCache<B>;

@@ -9,8 +9,8 @@ use crossfft::backend::PlanOptions;
 use crossfft::cpu::Cpu;
 use crossfft::raw::RawPlan;
 use crossfft::{
-    BlockConvolution, Buffer, Call, Complex32, Convolution, Device, DeviceKind, Engine, Error, Fft,
-    Result, Stft, TrigType,
+    BlockConvolution, Buffer, Call, ChirpZ, Complex32, Convolution, Device, DeviceKind, Engine,
+    Error, Fft, Result, Stft, TrigType,
 };
 use libtest_mimic::{Arguments, Failed, Trial};
 
@@ -40,7 +40,7 @@ type Job = fn(&Device, usize) -> Result<usize>;
 
 type Check = Box<dyn Fn(&Device) -> Result<(), Failed> + Send>;
 
-const JOBS: [(&str, Job); 16] = [
+const JOBS: [(&str, Job); 18] = [
     ("text/line", |device, n| raw(device, &format!("fft:f32::{n}/1/1"), Engine::Auto)),
     ("text/vendor", |device, n| raw(device, &format!("rfft:f64::{n}/1/1"), Engine::Vendor)),
     ("text/batch", |device, n| raw(device, &format!("irfft:f32:{n}/1/1:1/1/1"), Engine::Auto)),
@@ -65,6 +65,8 @@ const JOBS: [(&str, Job); 16] = [
     ("blocks/filter", |device, n| {
         BlockConvolution::new([4], [n]).plan::<f32, _>(device).map(|_| 0)
     }),
+    ("zoom/signal", |device, n| zoom(device, n, 3)),
+    ("zoom/bins", |device, n| zoom(device, 3, n)),
     ("stft/signal", |device, n| stft(device, Stft::new([n], 4, 2))),
     ("stft/frame", |device, n| stft(device, Stft::new([n], n, n))),
     // The signal is short; it is the spectrum that is large.
@@ -78,6 +80,10 @@ fn raw(device: &Device, problem: &str, engine: Engine) -> Result<usize> {
     let mut options = PlanOptions::default();
     options.engine = engine;
     Ok(RawPlan::new(device, &problem.parse()?, &options)?.workspace_bytes())
+}
+
+fn zoom(device: &Device, samples: usize, bins: usize) -> Result<usize> {
+    Ok(ChirpZ::new([samples]).zoom(0, bins, 0.0..0.1).plan::<f32, _>(device)?.workspace_bytes())
 }
 
 fn stft(device: &Device, stft: Stft) -> Result<usize> {

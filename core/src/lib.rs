@@ -11,6 +11,7 @@ mod array;
 mod axes;
 pub mod backend;
 mod buffer;
+mod chirp_z;
 pub mod classic;
 mod compose;
 mod convolution;
@@ -54,6 +55,7 @@ pub use array::{Input, Output};
 pub use axes::{Axes, along};
 pub use backend::{DeviceInfo, DeviceKind, Effort, Engine, FftBackend};
 pub use buffer::{Buffer, View, ViewMut};
+pub use chirp_z::{ChirpZ, ChirpZPlan};
 pub use convolution::{
     BlockConvolution, BlockConvolver, Convolution, ConvolutionMode, ConvolutionPlan,
 };

@@ -49,6 +49,7 @@ fn handles_and_plans_are_send_and_sync_on_every_backend() {
         share::<(B, Buffer<f32, B>, Workspace<B>, PlanCache<B>, Ops<B>)>();
         share::<(ComplexPlan<f32, B>, RealPlan<f64, B>, TrigPlan<f32, B>, classic::R2C<B>)>();
         share::<(ConvolutionPlan<f32, B>, BlockConvolver<f32, B>, StftPlan<f32, B>)>();
+        share::<ChirpZPlan<f32, B>>();
     }
     on::<Device>();
     share::<(PinnedBuffer<f32>, Error)>();

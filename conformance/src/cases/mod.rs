@@ -6,6 +6,7 @@
 //! without that type; one that lacks it must not need it.
 
 mod builder;
+mod chirp_z;
 mod classic;
 mod convolutions;
 mod drawn;
@@ -49,6 +50,7 @@ pub(crate) fn add_all<B: FftBackend>(cases: &mut Cases<B>) {
     convolutions::add(cases);
     real_time::add(cases);
     short_time::add(cases);
+    chirp_z::add(cases);
     windows::add(cases);
     trigonometric::add(cases);
     known_answers::add(cases);

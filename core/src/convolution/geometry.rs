@@ -305,7 +305,7 @@ fn check_mode(shapes: &Shapes, mode: ConvolutionMode) -> Result<()> {
 }
 
 /// A quick length of at least `least`. A power of two is worth an eighth more points.
-fn padded_len(least: usize, halved: bool) -> usize {
+pub(crate) fn padded_len(least: usize, halved: bool) -> usize {
     let smooth = if halved && least > 1 {
         2 * next_fast_len(least.div_ceil(2))
     } else {

@@ -11,5 +11,6 @@ mod shapes;
 pub use block::{BlockConvolution, BlockConvolver};
 pub use builder::Convolution;
 pub(crate) use filter::Filter;
+pub(crate) use geometry::padded_len;
 pub use mode::ConvolutionMode;
 pub use plan::ConvolutionPlan;
