@@ -27,3 +27,8 @@ pages! {
 pages! {
     opencl: "docs/opencl.md",
 }
+
+#[cfg(feature = "wgpu")]
+pages! {
+    wgpu: "docs/wgpu.md",
+}

@@ -3,4 +3,4 @@ need_every_feature
 need_nvrtc
 
 # The step "tests" runs the suite on the CPU, and the step "wgpu" on wgpu.
-CROSSFFT_REQUIRE=opencl,vkfft,nvrtc cargo test "${everything[@]}" --quiet -- --skip cpu/ --skip wgpu
+CROSSFFT_REQUIRE=opencl,vkfft,nvrtc cargo test "${everything[@]}" --quiet -- --skip cpu/ --skip wgpu/ --skip wgpu:

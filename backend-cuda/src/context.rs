@@ -73,6 +73,7 @@ impl Context {
             reserved_shared_bytes: 0,
             carve_out: if is_volta_or_later { CarveOut::ByKernel } else { CarveOut::None },
             bounds_registers: true,
+            register_percent: 100,
             threads_per_unit: get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
             l2_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
             groups_can_wait: is_volta_or_later,

@@ -103,6 +103,7 @@ pub(crate) fn reported(device: &Device) -> Result<Limits> {
         carve_out: if per_unit > 0 { CarveOut::ByDriver } else { CarveOut::None },
         registers_per_unit: 65536,
         bounds_registers: false,
+        register_percent: 100,
         threads_per_unit: 2048,
         units: device.max_compute_units()?.max(1) as usize,
         bytes_per_cycle: None,

@@ -35,7 +35,12 @@ impl FftBackend for Wgpu {
     }
 
     fn allocate(&self, bytes: usize) -> Result<WgpuMemory> {
-        self.gpu().allocate(bytes as u64)
+        let allocate = || self.gpu().allocate(bytes as u64);
+        match allocate() {
+            // A buffer that has been dropped is freed only once the work on it is seen to be done.
+            Err(Error::OutOfMemory { .. }) if self.synchronize().is_ok() => allocate(),
+            outcome => outcome,
+        }
     }
 
     unsafe fn upload(&self, from: &[u8], to: View<'_>) -> Result<()> {
@@ -73,6 +78,10 @@ impl FftBackend for Wgpu {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         self.0.queue.all_or_nothing(|| unsafe { plan.run(self, operands, [0; 3]) })
+    }
+
+    fn fuses_maps(&self) -> bool {
+        true
     }
 
     fn plan_formula(&self, formula: &Formula) -> Result<FormulaPlan> {

@@ -8,10 +8,13 @@ use wgpu::BufferUsages;
 use crate::gpu::Gpu;
 use crate::kernel::{Module, Pipeline, compile_all};
 use crate::memory::{Span, VECTOR};
+use crate::signal::lock;
 
 const SLOT_BYTES: usize = size_of::<u64>();
 /// How many of the last bind groups are looked through for one that will do again.
 const RECENT_GROUPS: usize = 16;
+/// How many of the last uniform buffers are kept.
+const RECENT_UNIFORM_BUFFERS: usize = 32;
 
 /// One run of a module.
 pub(crate) struct Dispatch {
@@ -71,8 +74,8 @@ impl Gpu {
         })
     }
 
-    /// A buffer with the slots of every dispatch, and where each one's start. It is a new one, as
-    /// nothing says when the caller will submit an encoder.
+    /// A buffer with the slots of every dispatch, and where each one's start. It is never written
+    /// again, as nothing says when the caller will submit an encoder.
     fn uniforms(&self, dispatches: &[Dispatch]) -> Result<(wgpu::Buffer, Vec<u32>)> {
         let alignment = self.limits.min_uniform_buffer_offset_alignment as usize;
         let (mut bytes, mut offsets) = (Vec::new(), Vec::new());
@@ -82,10 +85,21 @@ impl Gpu {
             bytes.extend_from_slice(bytemuck::cast_slice(&dispatch.slots));
             bytes.resize((start + dispatch.uniform_bytes()).next_multiple_of(alignment), 0);
         }
+        Ok((self.uniform_buffer(bytes)?, offsets))
+    }
+
+    /// A loop that repeats its calls finds their buffer again, which saves the device a copy.
+    fn uniform_buffer(&self, bytes: Vec<u8>) -> Result<wgpu::Buffer> {
+        if let Some((_, known)) = lock(&self.uniform_buffers).iter().find(|own| own.0 == bytes) {
+            return Ok(known.clone());
+        }
         let buffer =
             self.buffer(bytes.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
         self.write(&buffer, 0, &bytes)?;
-        Ok((buffer, offsets))
+        let mut recent = lock(&self.uniform_buffers);
+        recent.push_front((bytes, buffer.clone()));
+        recent.truncate(RECENT_UNIFORM_BUFFERS);
+        Ok(buffer)
     }
 
     /// The bind group of each dispatch. Calls in a loop share theirs.

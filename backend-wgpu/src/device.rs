@@ -9,13 +9,13 @@ use crossfft_kernels::Limits;
 use crossfft_kernels::runtime::LoadedKernels;
 use wgpu::{Adapter, DeviceType};
 
-use crate::WgpuMemory;
 use crate::copy::Copiers;
 use crate::gpu::{Gpu, IS_BROWSER};
 use crate::kernel::Kernel;
 use crate::limits::{DOUBLE_PRECISION, Hardware, Report};
 use crate::queue::Queue;
 use crate::signal::{lock, now};
+use crate::{WgpuMemory, vulkan};
 
 /// A device of wgpu, and its queue. Clones are cheap and share the queue.
 #[derive(Clone)]
@@ -82,7 +82,7 @@ impl Wgpu {
         if let Some(known) = find(&mut lock(open), index) {
             return Ok(known);
         }
-        let handle = Self::request(index).await?;
+        let handle = Self::request(index, u32::MAX).await?;
         // Another caller may have opened it meanwhile.
         let mut open = lock(open);
         Ok(find(&mut open, index).unwrap_or_else(|| {
@@ -91,7 +91,13 @@ impl Wgpu {
         }))
     }
 
-    async fn request(index: usize) -> Result<Self> {
+    /// Opens `wgpu:index` anew with less memory to a group, for the benchmark.
+    #[doc(hidden)]
+    pub fn with_group_memory(index: usize, bytes: u32) -> Result<Self> {
+        without_waiting(format!("wgpu:{index}"), Self::request(index, bytes))
+    }
+
+    async fn request(index: usize, most_group_bytes: u32) -> Result<Self> {
         let (id, adapters) = (format!("wgpu:{index}"), adapters().await?);
         let Some(adapter) = adapters.get(index) else {
             return Err(unavailable(
@@ -99,22 +105,29 @@ impl Wgpu {
                 &format!("the last adapter is wgpu:{}", adapters.len() - 1),
             ));
         };
+        let mut required_limits = adapter.limits();
+        let group_bytes = &mut required_limits.max_compute_workgroup_storage_size;
+        *group_bytes = most_group_bytes.min(*group_bytes);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("crossfft"),
             required_features: adapter.features() & DOUBLE_PRECISION,
-            required_limits: adapter.limits(),
+            required_limits,
             ..Default::default()
         };
-        let opened = adapter.request_device(&descriptor).await;
+        let (opened, can_draw) = match vulkan::open_for_compute(adapter, &descriptor) {
+            Some(opened) => (Ok(opened), false),
+            None => (adapter.request_device(&descriptor).await, true),
+        };
         let (device, queue) =
             opened.map_err(|error| unavailable(id.clone(), &error.to_string()))?;
         let gpu = Gpu::new(device, queue, id);
         let loss = Arc::clone(&gpu.loss);
         gpu.device.set_device_lost_callback(move |_, reason| drop(loss.set(reason)));
-        Self::on(Queue::new(gpu, false))
+        Self::on(Queue::new(gpu, false), can_draw)
     }
 
-    pub(crate) fn on(queue: Queue) -> Result<Self> {
+    /// The handle for a queue, which may be one that `can_draw`.
+    pub(crate) fn on(queue: Queue, can_draw: bool) -> Result<Self> {
         let Gpu { device, limits, id, .. } = &queue.gpu;
         let report = Report {
             adapter: device.adapter_info(),
@@ -125,7 +138,7 @@ impl Wgpu {
         report.check()?;
         Ok(Self(Arc::new(Shared {
             info: report.describe(id.clone()),
-            limits: report.kernel_limits(),
+            limits: report.kernel_limits(can_draw),
             kernels: LoadedKernels::default(),
             copiers: Copiers::new(),
             stand_ins: Mutex::default(),

@@ -21,10 +21,14 @@ pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
+    #[cfg(not(target_family = "wasm"))]
+    pub is_discrete: bool,
     /// The device's name in messages.
     pub id: String,
     /// Why the device was lost, once it is, if it is ours to watch.
     pub loss: Arc<OnceLock<String>>,
+    /// The last uniform buffers and their contents, the newest first.
+    pub uniform_buffers: Mutex<VecDeque<(Vec<u8>, wgpu::Buffer)>>,
     /// The scopes that have not yet answered, the oldest first.
     verdicts: Mutex<VecDeque<Verdict>>,
 }
@@ -38,8 +42,18 @@ pub(crate) enum Waiting {
 
 impl Gpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, id: String) -> Self {
-        let (limits, (loss, verdicts)) = (device.limits(), Default::default());
-        Self { device, queue, limits, id, loss, verdicts }
+        let (limits, (loss, uniform_buffers, verdicts)) = (device.limits(), Default::default());
+        Self {
+            #[cfg(not(target_family = "wasm"))]
+            is_discrete: device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu,
+            device,
+            queue,
+            limits,
+            id,
+            loss,
+            uniform_buffers,
+            verdicts,
+        }
     }
 
     /// Runs `work`, in which `call` allocates about so many bytes, and gives wgpu's errors back.
@@ -114,7 +128,7 @@ impl Gpu {
     /// Waits for a callback on submitted work, and for the verdict on every call before it.
     pub async fn wait_for(&self, signal: Signal, waiting: Waiting) -> Result<()> {
         #[cfg(not(target_family = "wasm"))]
-        native::drive(&self.device, &signal, waiting);
+        crate::poll::drive(self, &signal, waiting);
         debug_assert!(!IS_BROWSER || waiting == Waiting::Async);
         let outcome = signal.await;
         // They leave the list, where another call would put its waker in the place of this one's.
@@ -143,39 +157,3 @@ fn converted(error: &wgpu::Error, call: &'static str, bytes: u64, device: String
 
 /// The call whose errors are a compiler's.
 pub(crate) const COMPILE: &str = "Device::create_compute_pipeline";
-
-/// Outside a browser, callbacks run only while someone polls the device.
-#[cfg(not(target_family = "wasm"))]
-mod native {
-    use std::thread;
-
-    use super::{Error, Signal, Waiting};
-
-    /// Sees to it that the signal is set: by now, or from a thread of its own.
-    pub(super) fn drive(device: &wgpu::Device, signal: &Signal, waiting: Waiting) {
-        let on_thread = || {
-            let (device, signal) = (device.clone(), signal.clone());
-            thread::Builder::new().spawn(move || poll_until(&device, &signal)).is_ok()
-        };
-        if waiting == Waiting::Blocking || !on_thread() {
-            poll_until(device, signal);
-        }
-    }
-
-    fn poll_until(device: &wgpu::Device, signal: &Signal) {
-        // Another thread's poll may have taken the callback, and not yet run it.
-        while !signal.is_set() {
-            if let Err(status) = poll(device) {
-                signal.set(Err(Error::Driver { call: "Device::poll", status }));
-            }
-            thread::yield_now();
-        }
-    }
-
-    /// wgpu's own `poll` panics if the driver loses the device, and that of the layer below does not.
-    fn poll(device: &wgpu::Device) -> Result<(), String> {
-        let core = device.as_core().ok_or("a backend that is not one of wgpu's own")?;
-        core.poll(wgpu::wgt::PollType::wait_indefinitely()).map_err(|error| error.to_string())?;
-        core.check_is_valid().map_err(|error| error.to_string())
-    }
-}

@@ -43,6 +43,7 @@ impl Wgpu {
         arguments: &[Argument<'_>],
     ) -> Result<()> {
         let mut bundles = self.bundles(kernel, arguments);
+        self.separate(kernel, &mut bundles)?;
         self.gather_surplus(&mut bundles)?;
         let (mut spans, mut seats) = (Vec::new(), vec![None; arguments.len()]);
         for (binding, Bundle { memory, arrays, role }) in bundles.into_iter().enumerate() {
@@ -120,20 +121,44 @@ impl Wgpu {
         bundles.sort_by_key(|bundle| bundle.role == Role::Read);
         let read = bundles.iter().filter(|bundle| bundle.role == Role::Read).count();
         let gathered = bundles.split_off(bundles.len() - read.min(surplus + 1));
+        bundles.push(self.copy_of(&gathered)?);
+        Ok(())
+    }
+
+    /// Two bindings of one buffer may overlap where the later starts before its arrays, to be aligned.
+    /// One whose arrays are only read is then replaced by a copy.
+    fn separate(&self, kernel: &Kernel, bundles: &mut [Bundle]) -> Result<()> {
+        let span = |bundle: &Bundle| self.gpu().span(&bundle.memory, &bundle.memory.reach);
+        let is_sink =
+            |array: &(usize, i64)| kernel.program.parameters[array.0].kind == ParameterKind::Sink;
+        for index in 0..bundles.len() {
+            let own = &bundles[index];
+            if own.role != Role::Written || own.arrays.iter().any(is_sink) {
+                continue;
+            }
+            let (own, all) = (span(own)?, bundles.iter().map(span).collect::<Result<Vec<_>>>()?);
+            if all.iter().filter(|other| other.overlaps(&own)).count() > 1 {
+                bundles[index] = self.copy_of(&bundles[index..=index])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Queues a copy of some bundles, as one.
+    fn copy_of(&self, gathered: &[Bundle]) -> Result<Bundle> {
         // Each keeps its alignment.
         let range =
             |Bundle { memory, .. }: &Bundle| memory.reach.start / VECTOR * VECTOR..memory.reach.end;
         let room = |range: Range<u64>| (range.end - range.start).next_multiple_of(VECTOR);
         let memory = self.gpu().allocate(gathered.iter().map(range).map(room).sum())?;
         let (mut arrays, mut start) = (Vec::new(), 0);
-        for bundle in &gathered {
+        for bundle in gathered {
             let from = range(bundle);
             self.copy_bytes((&bundle.memory, from.start), (&memory, start), from.end - from.start)?;
             let shift = start as i64 - from.start as i64;
             arrays.extend(bundle.arrays.iter().map(|&(place, origin)| (place, origin + shift)));
             start += room(from);
         }
-        bundles.push(Bundle { memory, arrays, role: Role::Read });
-        Ok(())
+        Ok(Bundle { memory, arrays, role: Role::Read })
     }
 }

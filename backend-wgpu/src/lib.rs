@@ -23,10 +23,12 @@ mod limits;
 mod memory;
 mod pieces;
 mod plan;
+#[cfg(not(target_family = "wasm"))]
+mod poll;
 mod queue;
 mod signal;
 mod transfer;
-#[cfg(any(target_os = "linux", target_os = "windows"))]
+#[cfg_attr(not(any(target_os = "linux", target_os = "windows")), path = "no_vulkan.rs")]
 mod vulkan;
 
 pub use device::Wgpu;

@@ -1,7 +1,7 @@
 //! What a device allows its kernels, from what wgpu and the API under it report.
 
 use crossfft_core::{DeviceInfo, DeviceKind, Error, Result};
-use crossfft_kernels::{CarveOut, Dialect, Limits};
+use crossfft_kernels::{CarveOut, Dialect, Limits, WGSL_REGISTER_PERCENT};
 use wgpu::{Backend, DeviceType, Features};
 
 use crate::memory::binding_bytes;
@@ -13,6 +13,8 @@ const RESERVED_SHARED_BYTES: usize = 32;
 /// The memory and the compute units that are assumed where no API says: those of a laptop's GPU.
 const USUAL_MEMORY_BYTES: u64 = 2 << 30;
 const USUAL_UNITS: usize = 16;
+/// Cards with so many units have a large L2 cache.
+const LEAST_SERVER_UNITS: usize = 96;
 /// The bindings of a pointwise kernel, and the group of a copy.
 const LEAST_BINDINGS: u32 = 4;
 const LEAST_THREADS: u32 = 128;
@@ -31,17 +33,6 @@ pub(crate) struct Hardware {
     pub memory_bytes: Option<u64>,
     /// The multiprocessors of one of NVIDIA's cards, and the threads that each holds.
     pub nvidia_units: Option<(usize, usize)>,
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "windows")))]
-impl Hardware {
-    pub fn of_adapter(_: &wgpu::Adapter) -> Self {
-        Self::default()
-    }
-
-    pub fn of_device(_: &wgpu::Device) -> Self {
-        Self::default()
-    }
 }
 
 impl Report {
@@ -84,23 +75,28 @@ impl Report {
         let memory = self.hardware.memory_bytes.unwrap_or(largest.max(USUAL_MEMORY_BYTES));
         let mut info = DeviceInfo::new(id, name, kind, memory);
         info.supports_f64 = self.features.contains(DOUBLE_PRECISION);
+        // WGSL has no way to ask for them, and NVIDIA's driver flushes them.
+        info.keeps_subnormals = false;
         info.max_allocation_bytes = largest.min(memory);
         info.max_transform_bytes = binding_bytes(&self.limits).min(memory);
         info
     }
 
-    pub fn kernel_limits(&self) -> Limits {
+    /// No API says. NVIDIA's driver was seen to give an H100's groups 48 KiB of each unit on a queue
+    /// that can draw, and 100 on one that cannot. The cost model takes a KiB off for each group,
+    /// which this driver does not, so there are two or three more here.
+    fn shared_bytes_per_unit(&self, can_draw: bool) -> usize {
+        match self.hardware.nvidia_units {
+            Some(_) if can_draw => 51 << 10,
+            Some((_, 1536) | (LEAST_SERVER_UNITS.., _)) => 102 << 10,
+            _ => 64 << 10,
+        }
+    }
+
+    /// The limits for a queue that can draw, or for one that only computes.
+    pub fn kernel_limits(&self, can_draw: bool) -> Limits {
         let shared_bytes = self.limits.max_compute_workgroup_storage_size as usize;
         let (units, threads_per_unit) = self.hardware.nvidia_units.unwrap_or((USUAL_UNITS, 2048));
-        // No API gives a unit's shared memory or its share of the L2 cache. NVIDIA's generations
-        // differ in them as they do in their threads and their size.
-        let (shared_bytes_per_unit, l2_bytes_per_unit) = match self.hardware.nvidia_units {
-            Some((109.., 2048)) => (228 << 10, 384 << 10),
-            Some((96.., 2048)) => (164 << 10, 384 << 10),
-            Some((_, 1536)) => (100 << 10, 64 << 10),
-            _ => (64 << 10, 64 << 10),
-        };
-        let is_nvidia = self.hardware.nvidia_units.is_some();
         Limits {
             dialect: Dialect::Wgsl,
             has_f64: self.features.contains(DOUBLE_PRECISION),
@@ -108,17 +104,18 @@ impl Report {
             is_gpu: true,
             max_threads: self.threads().min(1024) as usize,
             shared_bytes,
-            shared_bytes_per_unit: shared_bytes.max(shared_bytes_per_unit),
+            shared_bytes_per_unit: shared_bytes.max(self.shared_bytes_per_unit(can_draw)),
             reserved_shared_bytes: RESERVED_SHARED_BYTES,
-            carve_out: if is_nvidia { CarveOut::ByDriver } else { CarveOut::None },
+            carve_out: CarveOut::None,
             registers_per_unit: 65536,
             bounds_registers: false,
+            register_percent: WGSL_REGISTER_PERCENT,
             threads_per_unit,
             units,
             bytes_per_cycle: None,
             f64_slowdown: 2,
             max_cluster: 1,
-            l2_bytes: units * l2_bytes_per_unit,
+            l2_bytes: units * if units >= LEAST_SERVER_UNITS { 384 << 10 } else { 64 << 10 },
             // WebGPU does not promise that a group makes progress while another waits for it.
             groups_can_wait: false,
             launches_overlap: false,

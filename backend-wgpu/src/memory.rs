@@ -32,6 +32,13 @@ pub(crate) struct Span {
     pub bytes: Range<u64>,
 }
 
+impl Span {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (own, others) = (&self.bytes, &other.bytes);
+        self.buffer == other.buffer && own.start < others.end && others.start < own.end
+    }
+}
+
 /// The bytes from the start of a view's buffer to its origin, which may lie before that.
 pub(crate) fn origin(view: View<'_>) -> i64 {
     view.offset as isize as i64

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crossfft_core::Result;
 use crossfft_core::problem::{Dim, Domain, Placement, Problem};
+use crossfft_core::{Error, Result};
 use crossfft_kernels::wgsl::MOST_ELEMENTS;
 
 /// A value for each of the input, the output and the factor.
@@ -21,14 +21,9 @@ pub(crate) struct Part<T = Problem> {
 
 /// The bytes that a stride of one stands for.
 fn units(problem: &Problem) -> PerOperand<isize> {
-    let (kind, real) = (problem.kind(), problem.precision().bytes());
-    let size = |domain: Domain, is_split| if is_split { real } else { real * domain.parts() };
-    [
-        size(kind.input_domain(), problem.has_split_input()),
-        size(kind.output_domain(), problem.has_split_output()),
-        size(problem.factor_domain().unwrap_or(Domain::Real), false),
-    ]
-    .map(|bytes| bytes as isize)
+    let [input, output] = problem.stride_bytes();
+    let factor = problem.factor_domain().map_or(1, Domain::parts) * problem.precision().bytes();
+    [input, output, factor].map(|bytes| bytes as isize)
 }
 
 /// The bytes that each operand reaches from its origin. In place the two sides are one.
@@ -44,9 +39,11 @@ pub(crate) fn reaches(problem: &Problem) -> PerOperand<Range<isize>> {
     [both.clone(), both, factor]
 }
 
-/// The most bytes that one operand spans.
-pub(crate) fn widest(problem: &Problem) -> usize {
-    reaches(problem).iter().map(Range::len).max().unwrap_or(0)
+/// The most bytes that one item of the batch spans in an operand.
+pub(crate) fn widest_item(problem: &Problem) -> usize {
+    let of_batch = |k: usize| problem.batch().iter().map(|dim| shares(problem, dim)[k]).sum();
+    let spans = reaches(problem).map(|reach| reach.len());
+    (0..3).map(|k| spans[k].saturating_sub(of_batch(k))).max().unwrap_or(0)
 }
 
 /// The bytes from one element of a dimension to the next.
@@ -94,6 +91,11 @@ pub(crate) fn halves(problem: &Problem) -> Result<Vec<Part>> {
 
 /// The parts in which one batch dimension has a length of at most `most`.
 fn along(problem: &Problem, index: usize, most: usize) -> Result<Vec<Part>> {
+    if problem.maps().into_iter().flatten().any(|map| map.uses_places()) {
+        // The caller then runs the expressions as passes of their own.
+        let reason = "cannot be cut to fit a binding, as its expression counts its elements";
+        return Err(Error::Unsupported(format!("{problem} {reason}")));
+    }
     let dim = &problem.batch()[index];
     let (steps, mut parts) = (steps(problem, dim), Vec::new());
     for stretch in stretches(dim) {

@@ -114,8 +114,7 @@ impl Narrowed {
 
 /// Refuses a problem that no cutting of its batch would make fit.
 fn check_one_item(device: &Wgpu, problem: &Problem) -> Result<()> {
-    let item = problem.to_builder().batch([]).build()?;
-    let (bytes, points) = (pieces::widest(&item) as u64, problem.points());
+    let (bytes, points) = (pieces::widest_item(problem) as u64, problem.points());
     let noun = if matches!(problem.kind(), Kind::Pointwise(_)) { "sum" } else { "transform" };
     if bytes > device.gpu().binding_bytes() {
         return Err(device.gpu().too_large(&format!("one {noun} of {problem}"), bytes));

@@ -1,8 +1,8 @@
-//! What Vulkan says of a device and wgpu does not pass on.
+//! What Vulkan says of a device and wgpu does not pass on, and its queues for compute alone.
 
 use ash::vk;
 use wgpu::hal::api::Vulkan;
-use wgpu::hal::vulkan::InstanceShared;
+use wgpu::hal::vulkan::{CreateDeviceCallback, InstanceShared};
 
 use crate::limits::Hardware;
 
@@ -46,5 +46,36 @@ impl Hardware {
             (units.shader_sm_count.max(1) as usize, units.shader_warps_per_sm as usize * WARP)
         });
         Self { memory_bytes: own_heaps.map(|heap| heap.size).max(), nvidia_units }
+    }
+}
+
+/// Opens one of NVIDIA's cards on a queue that cannot draw. Its driver then gives the groups twice
+/// as much of each compute unit's memory.
+pub(crate) fn open_for_compute(
+    adapter: &wgpu::Adapter,
+    descriptor: &wgpu::DeviceDescriptor<'_>,
+) -> Option<(wgpu::Device, wgpu::Queue)> {
+    Hardware::of_adapter(adapter).nvidia_units?;
+    // SAFETY: the handle is only asked about, and used to open a device.
+    let own = unsafe { adapter.as_hal::<Vulkan>() }?;
+    let instance = own.shared_instance().raw_instance();
+    // SAFETY: both are the adapter's.
+    let families =
+        unsafe { instance.get_physical_device_queue_family_properties(own.raw_physical_device()) };
+    let family = families.iter().position(|family| {
+        family.queue_flags & (vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS)
+            == vk::QueueFlags::COMPUTE
+    })?;
+    let wgpu::DeviceDescriptor { required_features, required_limits, memory_hints, .. } =
+        descriptor;
+    // SAFETY: the features and limits are the adapter's own. Nobody else gets the device, and this
+    // crate queues only dispatches and copies between buffers, which such a queue takes.
+    unsafe {
+        let choose: Box<CreateDeviceCallback<'_>> = Box::new(|arguments| {
+            arguments.queue_create_infos[0].queue_family_index = family as u32
+        });
+        let opened =
+            own.open_with_callback(*required_features, required_limits, memory_hints, Some(choose));
+        adapter.create_device_from_hal(opened.ok()?, descriptor).ok()
     }
 }

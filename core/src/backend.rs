@@ -364,6 +364,8 @@ pub struct DeviceInfo {
     pub kind: DeviceKind,
     /// Whether the device computes in `f64`.
     pub supports_f64: bool,
+    /// Whether it computes with the `f32` below `MIN_POSITIVE`. If not, it may take them for zero.
+    pub keeps_subnormals: bool,
     /// All of its memory.
     pub memory_bytes: u64,
     /// Its largest single allocation.
@@ -386,6 +388,7 @@ impl DeviceInfo {
             name: name.into(),
             kind,
             supports_f64: true,
+            keeps_subnormals: true,
             memory_bytes,
             max_allocation_bytes: memory_bytes,
             max_transform_bytes: u64::MAX,

@@ -16,6 +16,6 @@ pub mod vendor;
 
 pub use crossfft_core::tuning;
 pub use generator::{candidate, candidates, fit, labels, recipe, unaligned_recipe};
-pub use limits::{CarveOut, Dialect, Limits};
+pub use limits::{CarveOut, Dialect, Limits, WGSL_REGISTER_PERCENT};
 pub use print::wgsl;
 pub use recipe::{Arg, Kernel, Launch, Recipe, Slot};

@@ -1,5 +1,9 @@
 //! What a device reports about itself. A recipe is a pure function of a problem and these.
 
+/// What suits NVIDIA's compiler for Vulkan, which checks the bounds of every access and does not
+/// count on more than one large group to a unit. Of 100, 120 and 140, this was fastest on an H100.
+pub const WGSL_REGISTER_PERCENT: usize = 140;
+
 /// The language that kernels are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
@@ -46,6 +50,8 @@ pub struct Limits {
     pub registers_per_unit: usize,
     /// Whether a kernel can tell its compiler how many registers to use.
     pub bounds_registers: bool,
+    /// The registers that its compiler takes where nothing holds it back, in percent of NVRTC's.
+    pub register_percent: usize,
     /// The most work items that a compute unit holds.
     pub threads_per_unit: usize,
     /// The compute units (multiprocessors).
@@ -67,18 +73,23 @@ pub struct Limits {
 impl Limits {
     /// What an H100 reports through each API, for choosing and compiling kernels without one.
     pub fn h100(dialect: Dialect) -> Self {
-        let cuda = dialect == Dialect::Cuda;
+        let (cuda, wgsl) = (dialect == Dialect::Cuda, dialect == Dialect::Wgsl);
         Self {
             dialect,
             has_f64: true,
             is_gpu: true,
             max_threads: 1024,
             shared_bytes: if cuda { 227 << 10 } else { 48 << 10 },
-            shared_bytes_per_unit: 228 << 10,
+            shared_bytes_per_unit: if wgsl { 102 << 10 } else { 228 << 10 },
             reserved_shared_bytes: if cuda { 0 } else { 64 },
-            carve_out: if cuda { CarveOut::ByKernel } else { CarveOut::ByDriver },
+            carve_out: match dialect {
+                Dialect::Cuda => CarveOut::ByKernel,
+                Dialect::OpenCl => CarveOut::ByDriver,
+                Dialect::Wgsl => CarveOut::None,
+            },
             registers_per_unit: 65536,
             bounds_registers: cuda,
+            register_percent: if wgsl { WGSL_REGISTER_PERCENT } else { 100 },
             threads_per_unit: 2048,
             units: 132,
             bytes_per_cycle: cuda.then_some(1693),

@@ -1,7 +1,13 @@
 alias Element = u32;
 
+fn copy_elements(first: u32) {
+  for (var serial = 0u; serial < ROUNDS; serial++) {
+    copy_word(first + serial * THREADS);
+  }
+}
+
 // Writes those bytes of one word of the sink that are part of the copy.
-fn copy_element(index: u32) {
+fn copy_word(index: u32) {
   let word = arguments.sink_start / 4 + index;
   let start = max(4 * word, arguments.sink_start);
   let end = min(4 * word + 4, arguments.sink_start + arguments.bytes);

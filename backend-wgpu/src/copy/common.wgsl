@@ -14,8 +14,5 @@ fn main(
   @builtin(workgroup_id) in_grid: vec3<u32>,
   @builtin(num_workgroups) grid: vec3<u32>,
 ) {
-  let first = (in_grid.y * grid.x + in_grid.x) * THREADS * ROUNDS + in_group.x;
-  for (var serial = 0u; serial < ROUNDS; serial++) {
-    copy_element(first + serial * THREADS);
-  }
+  copy_elements((in_grid.y * grid.x + in_grid.x) * THREADS * ROUNDS + in_group.x);
 }

@@ -1,6 +1,6 @@
 //! The devices, queues, buffers and command encoders of wgpu 31. The caller keeps each of them.
 
-use crossfft_core::{Element, Error, Result, View, ViewMut};
+use crossfft_core::{Error, Result, Storage, View, ViewMut};
 pub use wgpu;
 
 use crate::gpu::Gpu;
@@ -22,14 +22,16 @@ pub fn device(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Wgpu> {
     if device.queue() != *queue {
         return Err(Error::Invalid("the queue belongs to another device".into()));
     }
-    Wgpu::on(Queue::new(Gpu::new(device.clone(), queue.clone(), "wgpu".into()), true))
+    let gpu = Gpu::new(device.clone(), queue.clone(), "wgpu".into());
+    let (is_shared, can_draw) = (true, true);
+    Wgpu::on(Queue::new(gpu, is_shared), can_draw)
 }
 
 /// The caller's buffer as an input: as many elements as its whole words hold.
 ///
 /// # Errors
 /// [`Error::Invalid`] unless it has the usage `STORAGE`, which is all that it needs.
-pub fn view<'a, E: Element>(device: &Wgpu, buffer: &'a wgpu::Buffer) -> Result<View<'a, E, Wgpu>> {
+pub fn view<'a, E: Storage>(device: &Wgpu, buffer: &'a wgpu::Buffer) -> Result<View<'a, E, Wgpu>> {
     let (memory, len) = lend::<E>(buffer)?;
     // SAFETY: the view holds the buffer, which covers the elements. wgpu refuses one of another
     // device, and a write through another handle changes only memory that no reference covers.
@@ -41,7 +43,7 @@ pub fn view<'a, E: Element>(device: &Wgpu, buffer: &'a wgpu::Buffer) -> Result<V
 ///
 /// # Errors
 /// As for [`view`].
-pub fn view_mut<'a, E: Element>(
+pub fn view_mut<'a, E: Storage>(
     device: &Wgpu,
     buffer: &'a wgpu::Buffer,
 ) -> Result<ViewMut<'a, E, Wgpu>> {
@@ -69,7 +71,7 @@ pub fn record<T>(
     outcome.and_then(|value| encoded.map(|()| value))
 }
 
-fn lend<E: Element>(buffer: &wgpu::Buffer) -> Result<(WgpuMemory, usize)> {
+fn lend<E: Storage>(buffer: &wgpu::Buffer) -> Result<(WgpuMemory, usize)> {
     let usage = buffer.usage();
     if !usage.contains(wgpu::BufferUsages::STORAGE) {
         return Err(Error::Invalid(format!("the buffer has {usage:?}, but needs STORAGE")));

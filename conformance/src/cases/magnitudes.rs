@@ -30,6 +30,8 @@ const TINY: [&str; 10] = [
 
 /// The root mean square of those results. Bins near 1e-34 give this at 2²⁰ points.
 const TINY_RESULT: f64 = 8.0 * f32::MIN_POSITIVE as f64;
+/// The least for which the bound holds where subnormal numbers are flushed to zero.
+const SMALL_RESULT: f64 = TINY_RESULT / f32::EPSILON as f64;
 
 /// Transforms with each of the radices whose butterflies have small constants.
 const HUGE: [&str; 8] = [
@@ -52,7 +54,13 @@ const KINDS: [&str; 11] =
 pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
     for text in TINY {
         cases.check(format!("magnitudes/tiny/{text}"), Tier::Standard, move |target| {
-            tiny(target, text)
+            if !target.backend.info().keeps_subnormals {
+                return Err(Stop::Skipped("the device may flush subnormal numbers".into()));
+            }
+            tiny(target, text, TINY_RESULT)
+        });
+        cases.check(format!("magnitudes/small/{text}"), Tier::Standard, move |target| {
+            tiny(target, text, SMALL_RESULT)
         });
     }
     for text in HUGE {
@@ -105,12 +113,12 @@ fn holds_at<B: FftBackend>(
     close("the result", &actual, &expected, oracle::bound(problem))
 }
 
-fn tiny<B: FftBackend>(target: &Target<B>, text: &str) -> Checked {
+fn tiny<B: FftBackend>(target: &Target<B>, text: &str, size: f64) -> Checked {
     let problem = problem(text);
     let data = noise(&problem);
     let result = transformed(target, &problem, &data)?;
     let mean_square = result.iter().map(Complex64::norm_sqr).sum::<f64>() / result.len() as f64;
-    holds_at(target, &problem, &data, TINY_RESULT / mean_square.sqrt())
+    holds_at(target, &problem, &data, size / mean_square.sqrt())
 }
 
 fn huge<B: FftBackend>(target: &Target<B>, text: &str) -> Checked {

@@ -1,4 +1,4 @@
-//! The plan of both GPU backends.
+//! The plan of the GPU backends.
 
 use std::fmt;
 

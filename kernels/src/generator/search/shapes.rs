@@ -30,6 +30,8 @@ const COMMON_THREADS: [usize; 8] = [32, 64, 128, 192, 256, 320, 384, 512];
 const MOST_ROUNDS: usize = 3;
 /// The most windows that a tile in registers is exchanged through.
 const MOST_WINDOWS: usize = 4;
+/// With more than so many, a compiler that is lavish with registers spills, and takes three times as long.
+const MOST_LAVISH_WINDOWS: usize = 2;
 
 /// What a tile must have in common with the rest of its kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -158,6 +160,9 @@ impl Shapes<'_> {
         (fits && tile.lines() == 1)
             .then(|| (bytes + bytes / LEAST_PADDING).div_ceil(2 * self.capacity()))
             .filter(|&windows| windows == 1 || pass.flow != Flow::Convolve)
+            .filter(|&windows| {
+                windows <= MOST_LAVISH_WINDOWS || self.model.limits.register_percent <= 100
+            })
     }
 
     /// For a tile of one line.

@@ -92,6 +92,7 @@ impl Residency {
         registers: usize,
         limits: &Limits,
     ) -> impl Iterator<Item = usize> + use<> {
+        let registers = registers * limits.register_percent / 100;
         let by_registers =
             limits.registers_per_unit / registers.next_multiple_of(REGISTER_STEP) / WARP;
         let warps = (by_registers / SCHEDULERS * SCHEDULERS).min(limits.threads_per_unit / WARP);

@@ -2,15 +2,29 @@
 //!
 //! A binding is an array of words, or of vectors of them, and an access casts the bits. The elements
 //! are as wide as the narrowest access allows: a store to a part of a vector may rewrite all of it.
+//! Elements of one or two bytes are fields of words, which are written atomically.
 
-use crate::tree::{Array, Builtin, Expr, Parameter, ParameterKind, Program, Statement, Type};
+use crossfft_core::formula::Format;
+
+use crate::tree::{
+    Address, Array, Builtin, Expr, Parameter, ParameterKind, Program, Statement, Type,
+};
 
 pub(super) const WORD_BYTES: usize = 4;
 
-/// For each parameter of a program, the bytes of its narrowest and its widest access, where arrays
-/// are aligned to a complex number.
+/// How a program reaches the array of each of its parameters.
 #[derive(Clone, Debug)]
-pub struct Widths(Vec<Option<(usize, usize)>>);
+pub struct Widths(Vec<Option<Width>>);
+
+/// Sizes in bytes.
+#[derive(Clone, Copy, Debug)]
+struct Width {
+    /// Of the accesses to an array that is aligned to a complex number.
+    narrowest: usize,
+    widest: usize,
+    /// Of a real number, as the array stores it.
+    real: usize,
+}
 
 impl Widths {
     /// Reads them off the program.
@@ -30,8 +44,8 @@ impl Widths {
     fn add_block(&mut self, program: &Program, body: &[Statement]) {
         for statement in body {
             match statement {
-                Statement::Load { to, from, .. } => self.add(program, from.array, to.ty),
-                Statement::Store { to, value, .. } => self.add(program, to.array, value.ty()),
+                Statement::Load { to, from, .. } => self.add(program, from, to.ty),
+                Statement::Store { to, value, .. } => self.add(program, to, value.ty()),
                 Statement::If { condition: Expr::Builtin(Builtin::IsAligned(_)), then, .. } => {
                     self.add_block(program, then);
                 }
@@ -47,18 +61,24 @@ impl Widths {
         }
     }
 
-    fn add(&mut self, program: &Program, array: Array, ty: Type) {
-        if let Array::Device(place) = array {
-            let bytes = access_bytes(program, ty);
-            let (narrowest, widest) = self.0[place].unwrap_or((bytes, bytes));
-            self.0[place] = Some((narrowest.min(bytes), widest.max(bytes)));
+    fn add(&mut self, program: &Program, address: &Address, ty: Type) {
+        if let Array::Device(place) = address.array {
+            let bytes = access_bytes(program, address.format, ty);
+            let real = address.format.bytes(program.precision);
+            let width =
+                self.0[place].get_or_insert(Width { narrowest: bytes, widest: bytes, real });
+            (width.narrowest, width.widest) = (width.narrowest.min(bytes), width.widest.max(bytes));
         }
     }
 }
 
 /// The bytes that an access moves. Of a `Long` in memory only the low word is used.
-pub(super) fn access_bytes(program: &Program, ty: Type) -> usize {
-    if ty == Type::Long { WORD_BYTES } else { ty.bytes(program.precision) }
+pub(super) fn access_bytes(program: &Program, format: Format, ty: Type) -> usize {
+    match ty {
+        Type::Bool | Type::Int | Type::Long => WORD_BYTES,
+        Type::Real => format.bytes(program.precision),
+        Type::Complex => 2 * format.bytes(program.precision),
+    }
 }
 
 /// Where a launch has put one array.
@@ -75,7 +95,7 @@ pub struct Seat {
 /// One storage buffer of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Binding {
-    /// The size of its elements: 4, 8 or 16.
+    /// The size of its elements: a power of two, of at most 16.
     pub element_bytes: usize,
     /// Whether it is declared writable.
     pub is_written: bool,
@@ -85,29 +105,32 @@ pub struct Binding {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Bindings {
     list: Vec<Binding>,
-    /// The index of each parameter's binding, if it has one.
-    indices: Vec<Option<usize>>,
+    /// The index of each parameter's binding, if it has one, and whether it counts as aligned.
+    places: Vec<Option<(usize, bool)>>,
 }
 
 impl Bindings {
     /// The bindings for arrays with these seats, one for each that [is used](Widths::is_used).
     /// A table has a binding to itself, whose size is a multiple of 16 bytes.
     pub fn new(program: &Program, widths: &Widths, seats: &[Option<Seat>]) -> Self {
-        let [real, complex] = [Type::Real, Type::Complex].map(|ty| ty.bytes(program.precision));
         let count = seats.iter().flatten().map(|seat| seat.binding + 1).max().unwrap_or(0);
-        let mut list = vec![Binding { element_bytes: complex, is_written: false }; count];
-        for ((parameter, widths), seat) in program.parameters.iter().zip(&widths.0).zip(seats) {
-            let Some((seat, (narrowest, widest))) = seat.zip(*widths) else { continue };
+        let mut list = vec![Binding { element_bytes: usize::MAX, is_written: false }; count];
+        let arrays = seats.iter().zip(&widths.0).map(|(seat, width)| seat.zip(*width));
+        for (parameter, array) in program.parameters.iter().zip(arrays.clone()) {
+            let Some((seat, Width { narrowest, widest, real })) = array else { continue };
             let bytes = match parameter.kind {
                 ParameterKind::Table => widest,
-                _ if seat.origin % complex as i64 == 0 => narrowest,
+                _ if seat.origin % (2 * real) as i64 == 0 => narrowest,
                 _ => narrowest.min(real),
             };
             let binding = &mut list[seat.binding];
             binding.element_bytes = binding.element_bytes.min(bytes);
             binding.is_written |= seat.is_written;
         }
-        Self { list, indices: seats.iter().map(|seat| Some(seat.as_ref()?.binding)).collect() }
+        let place = |(seat, width): (Seat, Width)| {
+            (seat.binding, list[seat.binding].element_bytes == 2 * width.real)
+        };
+        Self { places: arrays.map(|array| array.map(place)).collect(), list }
     }
 
     /// The bindings for aligned arrays that each have a buffer of their own.
@@ -134,9 +157,14 @@ impl Bindings {
         seat.origin / self.list[seat.binding].element_bytes as i64
     }
 
-    /// The index of an array parameter's binding, and the size of its elements.
-    pub(super) fn of(&self, place: usize) -> (usize, usize) {
-        let index = self.indices[place].expect("an array has a binding");
-        (index, self.list[index].element_bytes)
+    /// The index of an array parameter's binding, and that binding.
+    pub(super) fn of(&self, place: usize) -> (usize, Binding) {
+        let (index, _) = self.places[place].expect("an array that is used has a binding");
+        (index, self.list[index])
+    }
+
+    /// Whether one element of its binding is a complex number of this parameter's array.
+    pub(super) fn is_aligned(&self, place: usize) -> bool {
+        self.places[place].is_some_and(|(_, is_aligned)| is_aligned)
     }
 }

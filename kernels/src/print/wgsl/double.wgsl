@@ -10,9 +10,6 @@ fn words_of(x: real) -> vec2<u32> {
 fn from_words(words: vec2<u32>) -> real {
   return bitcast<real>(u64(words.x) | (u64(words.y) << 32));
 }
-fn complex_from_words(words: vec4<u32>) -> real2 {
-  return real2(from_words(words.xy), from_words(words.zw));
-}
 
 const EXPONENT_SHIFT: u32 = 20;
 const EXPONENT_BIAS: i32 = 1023;

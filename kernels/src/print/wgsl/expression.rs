@@ -41,10 +41,12 @@ impl Printer<'_> {
             Expr::Real(bits) => literal(f64::from_bits(*bits), self.program.precision),
             Expr::Variable(variable) => name(variable),
             Expr::Parameter(place, _) => format!("arguments.{}", field(self.program, *place)),
-            Expr::Builtin(Builtin::Thread) => "thread".into(),
+            Expr::Builtin(Builtin::Thread) => self.fresh_thread(),
             Expr::Builtin(Builtin::Group) => "group".into(),
             Expr::Builtin(Builtin::Groups) => "arguments.groups".into(),
-            Expr::Builtin(Builtin::IsAligned(place)) => self.is_aligned(*place).to_string(),
+            Expr::Builtin(Builtin::IsAligned(place)) => {
+                self.bindings.is_aligned(*place).to_string()
+            }
             Expr::Unary(operation, a) => self.unary(*operation, a),
             Expr::Binary(operation, operands) => self.binary(*operation, operands),
             Expr::Select(operands) => {
@@ -54,9 +56,15 @@ impl Printer<'_> {
         }
     }
 
-    /// Whether one access can move a complex number of an array.
-    pub(super) fn is_aligned(&self, place: usize) -> bool {
-        self.bindings.of(place).1 == Type::Complex.bytes(self.program.precision)
+    /// The thread's number, in a form that a compiler cannot tell from its earlier ones. It would
+    /// otherwise hold one stage's indices in registers for the next.
+    fn fresh_thread(&mut self) -> String {
+        self.thread_reads += 1;
+        let mask = self.program.group.threads.next_power_of_two() - 1;
+        match self.thread_reads {
+            1 => "thread".into(),
+            serial => format!("(thread + i32(arguments.zero) * {serial}) & {mask}"),
+        }
     }
 
     /// The text of an expression within another.

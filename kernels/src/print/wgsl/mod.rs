@@ -7,7 +7,7 @@
 //!   exact. The backend keeps counts and lengths within [`MOST_ELEMENTS`].
 //! - **The grid** has rows, as one dimension may hold only 65,535 groups.
 //! - **Barriers** must be in control flow that a browser can prove uniform. The generator puts none
-//!   in a branch or a loop.
+//!   in a branch, nor in a loop whose count is not an argument.
 //! - **Functions** such as `sin` are our own: WGSL's are far less accurate, and lack `f64`.
 
 mod bindings;
@@ -52,10 +52,11 @@ pub fn source(program: &Program, bindings: &Bindings) -> String {
     };
     let library = printer.needs_library.then(|| library::source(program.precision));
     [
-        &format!("// {}\n", program.summary),
+        format!("// {}\n", program.summary).as_str(),
         precision,
         include_str!("prelude.wgsl"),
         &library.unwrap_or_default(),
+        if program.narrow_formats().is_empty() { "" } else { include_str!("narrow.wgsl") },
         &variables(program, bindings),
         &memory::accessors(program, bindings, &printer.accesses),
         &printer.text,
@@ -75,7 +76,7 @@ fn variables(program: &Program, bindings: &Bindings) -> String {
     }
     text += "}\n@group(0) @binding(0) var<uniform> arguments: Arguments;\n";
     for (index, binding) in bindings.list().iter().enumerate() {
-        let (number, element) = (index + 1, memory::words_type(binding.element_bytes));
+        let (number, element) = (index + 1, memory::element_type(*binding));
         let access = if binding.is_written { "read_write" } else { "read" };
         let variable = format!("var<storage, {access}> buffer{index}: array<{element}>");
         let _ = writeln!(text, "@group(0) @binding({number}) {variable};");

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use crossfft_core::formula::Format;
+
 use super::bindings::Bindings;
 use super::expression::{name, shared_name, type_name};
 use super::memory::Access;
 use crate::tree::{
-    Address, Array, Builtin, Expr, Function, Program, Scope, Statement, Type, Variable,
+    Address, Array, Binary, Builtin, Expr, Function, Program, Scope, Statement, Type, Variable,
 };
 
 /// The text of the functions so far, and what it needs of the rest of the module.
@@ -17,6 +19,7 @@ pub(super) struct Printer<'a> {
     pub text: String,
     pub accesses: BTreeSet<Access>,
     pub needs_library: bool,
+    pub thread_reads: usize,
     indent: String,
 }
 
@@ -27,7 +30,7 @@ pub(super) fn function_name(function: &Function) -> String {
 impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, bindings: &'a Bindings) -> Self {
         let (text, accesses, indent) = Default::default();
-        Self { program, bindings, text, accesses, needs_library: false, indent }
+        Self { program, bindings, text, accesses, needs_library: false, thread_reads: 0, indent }
     }
 
     /// Adds a function. Its results are the members of a structure.
@@ -107,7 +110,8 @@ impl<'a> Printer<'a> {
     fn branch(&mut self, condition: &Expr, then: &[Statement], otherwise: &[Statement]) {
         // The other branch has accesses that the array's binding was not declared for.
         if let Expr::Builtin(Builtin::IsAligned(place)) = condition {
-            return self.braced("", if self.is_aligned(*place) { then } else { otherwise });
+            return self
+                .braced("", if self.bindings.is_aligned(*place) { then } else { otherwise });
         }
         let condition = self.value(condition);
         self.braced(&format!("if {condition}"), then);
@@ -117,10 +121,19 @@ impl<'a> Printer<'a> {
     }
 
     /// The name of the function for an access to device memory.
-    fn accessor(&mut self, place: usize, ty: Type, is_store: bool) -> String {
-        let access = Access { place, ty, is_store };
+    fn accessor(&mut self, place: usize, format: Format, ty: Type, is_store: bool) -> String {
+        let access = Access { place, format, ty, is_store };
         self.accesses.insert(access);
         access.name(self.program)
+    }
+
+    /// An index as the two arguments of an accessor. The accesses of a butterfly differ only in the
+    /// second, and so share the sum of the first and the array's origin.
+    fn device_index(&mut self, index: &Expr) -> String {
+        match index {
+            Expr::Binary(Binary::Add, terms) => self.list(&**terms),
+            _ => format!("{}, 0", self.value(index)),
+        }
     }
 
     /// The element of a shared array. A constant index past the end would not compile, though it
@@ -137,7 +150,11 @@ impl<'a> Printer<'a> {
     fn load(&mut self, to: &Variable, from: &Address, guard: &Expr) {
         let element = match from.array {
             Array::Device(place) => {
-                format!("{}({})", self.accessor(place, to.ty, false), self.value(&from.index))
+                format!(
+                    "{}({})",
+                    self.accessor(place, from.format, to.ty, false),
+                    self.device_index(&from.index)
+                )
             }
             Array::Shared(shared) | Array::Cluster { shared, .. } => {
                 self.shared_element(shared, &from.index)
@@ -155,8 +172,8 @@ impl<'a> Printer<'a> {
         let text = self.value(value);
         let store = match to.array {
             Array::Device(place) => {
-                let function = self.accessor(place, value.ty(), true);
-                format!("{function}({}, {text});", self.value(&to.index))
+                let function = self.accessor(place, to.format, value.ty(), true);
+                format!("{function}({}, {text});", self.device_index(&to.index))
             }
             Array::Shared(shared) | Array::Cluster { shared, .. } => {
                 format!("{} = {text};", self.shared_element(shared, &to.index))
