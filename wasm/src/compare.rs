@@ -26,6 +26,9 @@ pub fn run(rows: &[&str]) -> Result<()> {
     let everyday = EVERYDAY.lines().filter_map(|row| row.strip_prefix("c2c,"));
     let everyday: Vec<_> = everyday.filter(|row| !row.contains('x')).collect();
     let rows = if rows.is_empty() { &everyday } else { rows };
+    if cfg!(all(target_arch = "wasm32", not(target_feature = "simd128"))) {
+        say("warning: without RUSTFLAGS=-Ctarget-feature=+simd128, rustfft is many times too slow");
+    }
     say(&format!("{:16}{:>14}{:>14}{:>9}  plan", "row", "crossfft, ns", "rustfft, ns", "speed"));
     let (mut product, mut least) = (1.0, f64::INFINITY);
     for row in rows {

@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! cargo run -p crossfft-wasm --target wasm32-unknown-unknown -- test standard simd128/
-//! cargo run -p crossfft-wasm --target wasm32-unknown-unknown --release -- compare
+//! RUSTFLAGS=-Ctarget-feature=+simd128 cargo run -p crossfft-wasm --target wasm32-unknown-unknown --release -- compare
 //! ```
 
 mod compare;
