@@ -17,6 +17,21 @@ fn real_is_the_only_bound_that_generic_code_needs() -> Result<()> {
 }
 
 #[test]
+fn a_builder_takes_one_axis_and_still_infers_a_list() {
+    fn generic(axes: impl AsRef<[isize]>) -> Fft<crossfft::mode::Real> {
+        Fft::real([2, 3, 4]).axes(axes)
+    }
+    let (fft, last) = (Fft::real([2, 3, 4]), 2usize);
+    assert_eq!(fft.clone().axes(last), generic([2]));
+    assert_eq!(fft.clone().axes(-1), generic([-1]));
+    assert_eq!(fft.clone().axes([last.try_into().unwrap()]), generic([2]));
+    assert_eq!(fft.clone().axes(Vec::new()), fft.clone().axes([]));
+    assert_eq!(Convolution::new([4], [2]).axes(last - 2), Convolution::new([4], [2]).axes([0]));
+    #[cfg(feature = "ndarray")]
+    assert_eq!(fft.axes(ndarray::Axis(1)), generic([1]));
+}
+
+#[test]
 fn axes_may_be_unsigned() -> Result<()> {
     let (fft, first, last) = (Fft::real([2, 3, 4]), 0usize, 2usize);
     assert_eq!(fft.clone().along(last), fft.clone().axes([2]));

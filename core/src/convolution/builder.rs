@@ -4,6 +4,7 @@ use super::ConvolutionPlan;
 use super::geometry::Geometry;
 use super::mode::ConvolutionMode;
 use super::shapes::Shapes;
+use crate::axes::AxesArgument;
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
 use crate::{Axes, Element, FftBackend, Precision, Real, Result, along};
@@ -40,12 +41,14 @@ impl Convolution {
     }
 
     /// Convolves along these axes; a negative one counts from the end.
-    pub fn axes(mut self, axes: impl AsRef<[isize]>) -> Self {
-        self.axes = Some(axes.as_ref().to_vec());
+    ///
+    /// It takes a list of `isize`, or one axis as an `isize`, a `usize` or `ndarray`'s `Axis`.
+    pub fn axes<Form>(mut self, axes: impl AxesArgument<Form>) -> Self {
+        self.axes = Some(axes.into_list().into_vec());
         self
     }
 
-    /// [`axes`](Self::axes), for one axis or several that are `usize` or `ndarray`'s `Axis`.
+    /// [`axes`](Self::axes), for a list of `usize` or of `ndarray`'s `Axis`.
     pub fn along(self, axes: impl Axes) -> Self {
         self.axes(along(axes))
     }

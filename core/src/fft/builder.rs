@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::geometry::{Description, Geometry};
 use super::{Call, ComplexPlan, RealPlan};
+use crate::axes::AxesArgument;
 use crate::axes::PerAxis;
 use crate::backend::PlanOptions;
 use crate::raw::PlanSet;
@@ -108,12 +109,14 @@ impl<M> Fft<M> {
 
     /// Transforms these axes, in any order; a negative one counts from the end. The other
     /// dimensions are a batch of independent items.
-    pub fn axes(mut self, axes: impl AsRef<[isize]>) -> Self {
-        self.description.axes = Some(PerAxis::from_slice(axes.as_ref()));
+    ///
+    /// It takes a list of `isize`, or one axis as an `isize`, a `usize` or `ndarray`'s `Axis`.
+    pub fn axes<Form>(mut self, axes: impl AxesArgument<Form>) -> Self {
+        self.description.axes = Some(axes.into_list());
         self
     }
 
-    /// [`axes`](Self::axes), for one axis or several that are `usize` or `ndarray`'s `Axis`.
+    /// [`axes`](Self::axes), for a list of `usize` or of `ndarray`'s `Axis`.
     pub fn along(self, axes: impl Axes) -> Self {
         self.axes(along(axes))
     }

@@ -19,6 +19,8 @@ use crate::{
     Axes, Complex, Element, Error, Fft, FftBackend, Norm, PlanCache, Real, Result, TrigType, mode,
 };
 
+crate::axes::single_axis!(Axis);
+
 impl Axes for Axis {
     fn append_to(&self, list: &mut List) {
         self.index().append_to(list);
