@@ -12,9 +12,18 @@ use crate::{Result, Setup};
 
 struct Ours {
     plan: RawPlan<Device>,
-    run: fn(&mut Self, &mut Arrays) -> Result<()>,
     numbers: (usize, usize),
     factor_numbers: Option<usize>,
+}
+
+/// A plan and the way to call it. That is a type, so that a run takes one indirect call as a peer's does.
+struct Called<F>(Ours, F);
+
+fn called(
+    ours: Ours,
+    run: impl Fn(&mut Ours, &mut Arrays) -> Result<()> + Send + 'static,
+) -> Planned {
+    Ok(Some(Box::new(Called(ours, run))))
 }
 
 pub fn plan(setup: &Setup, row: &Row) -> Planned {
@@ -40,17 +49,17 @@ fn plan_on(device: &Device, options: &PlanOptions, row: &Row) -> Planned {
     let problem = &row.problem;
     let slices =
         device.backend::<Cpu>().is_some() && matches!(row.kind, Kind::C2c | Kind::R2c | Kind::Dct2);
-    Ok(Some(Box::new(Ours {
+    let ours = Ours {
         plan: RawPlan::new(device, problem, options)?,
-        run: match (slices, row.precision) {
-            (true, Precision::Single) => Ours::on_slices::<f32>,
-            (true, _) => Ours::on_slices::<f64>,
-            (false, Precision::Single) => Ours::on_views::<f32>,
-            (false, _) => Ours::on_views::<f64>,
-        },
         numbers: row.numbers(),
         factor_numbers: problem.factor_domain().map(|d| d.parts() * problem.factor_reach().len()),
-    })))
+    };
+    match (slices, row.precision) {
+        (true, Precision::Single) => called(ours, Ours::on_slices::<f32>),
+        (true, _) => called(ours, Ours::on_slices::<f64>),
+        (false, Precision::Single) => called(ours, Ours::on_views::<f32>),
+        (false, _) => called(ours, Ours::on_views::<f64>),
+    }
 }
 
 impl Ours {
@@ -82,17 +91,17 @@ impl Ours {
     }
 }
 
-impl Plan for Ours {
+impl<F: Fn(&mut Ours, &mut Arrays) -> Result<()> + Send> Plan for Called<F> {
     fn run(&mut self, arrays: &mut Arrays) -> Result<()> {
-        (self.run)(self, arrays)
+        (self.1)(&mut self.0, arrays)
     }
 
     fn memory(&self) -> Option<Memory> {
-        let info = self.plan.info();
+        let info = self.0.plan.info();
         Some(Memory { workspace: info.workspace_bytes, tables: info.table_bytes })
     }
 
     fn explain(&self) -> String {
-        self.plan.explain()
+        self.0.plan.explain()
     }
 }
