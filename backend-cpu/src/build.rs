@@ -3,7 +3,7 @@
 use crossfft_core::{Engine, Precision, Result};
 use crossfft_cpu_simd::bounds::{self, Permit};
 
-use crate::along::transform::SharedTransform;
+use crate::along::bare_line::BareLine;
 use crate::isa::InstructionSet;
 use crate::memory::CpuMemory;
 use crate::node::Node;
@@ -19,9 +19,8 @@ use crate::{across, along, vendor};
 /// A recipe, ready to run.
 pub(crate) struct Built {
     pub root: Node,
-    /// The whole of it again, if it is one packed line on one thread. The loops and arrays of a
-    /// [`Node`] would take as long as a short line does.
-    pub bare_line: Option<SharedTransform>,
+    /// The whole of it again, if it is one packed line on one thread.
+    pub bare_line: Option<BareLine>,
     pub table_bytes: usize,
 }
 
@@ -52,11 +51,7 @@ fn in_order(tables: &mut Tables, recipe: &Recipe, order: &Order) -> Result<Node>
     })
 }
 
-fn pass(
-    tables: &mut Tables,
-    recipe: &Recipe,
-    index: usize,
-) -> Result<(Node, Option<SharedTransform>)> {
+fn pass(tables: &mut Tables, recipe: &Recipe, index: usize) -> Result<(Node, Option<BareLine>)> {
     let (pass, algorithm) = (&recipe.schedule.passes[index], &recipe.algorithms[index]);
     let (node, bare_line) = match algorithm {
         Algorithm::Across(across) => {

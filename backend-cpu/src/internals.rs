@@ -3,6 +3,7 @@
 use crossfft_core::problem::Problem;
 use crossfft_core::{Engine, Result};
 
+pub use crate::caches::Caches;
 use crate::device::Cpu;
 use crate::plan::CpuPlan;
 use crate::recipe::fitted::FITTED;

@@ -17,7 +17,7 @@ use crossfft_core::problem::{Dim, Domain, OverlapAdd, Problem};
 use crossfft_core::{Precision, Real, Result};
 
 use crate::build::Built;
-use crate::caches::{L1_BYTES, odd_lines, whole_lines};
+use crate::caches::{l1_bytes, odd_lines, whole_lines};
 use crate::memory::CpuMemory;
 use crate::node::{Node, Task};
 use crate::operands::{Arrays, Slot};
@@ -46,7 +46,7 @@ pub(crate) fn plan(
     let element = problem.precision().bytes() * sizes.domain.parts();
     let row_bytes = whole_lines(sizes.frame * element);
     let least = LEAST_BLOCK_FRAMES.min(MOST_BLOCK_BYTES / row_bytes).max(1);
-    let block = (L1_BYTES / 2 / row_bytes / least * least).max(least).min(sizes.count);
+    let block = (l1_bytes() / 2 / row_bytes / least * least).max(least).min(sizes.count);
     let alone = Arc::new(Threads::new(1));
     let transform = |count: usize| {
         let frames = Dim::new(count, problem.axes()[0].input.stride, sizes.frame as isize);

@@ -10,7 +10,7 @@ use crossfft_core::{Engine, Result};
 use crossfft_cpu_simd::CACHE_LINE;
 use crossfft_cpu_simd::bounds::{self, Permit};
 
-use crate::along::transform::{Call, SharedTransform};
+use crate::along::bare_line::BareLine;
 use crate::build::{Built, build};
 use crate::isa::InstructionSet;
 use crate::memory::{CpuMemory, check_fits};
@@ -24,7 +24,7 @@ use crate::threads::Threads;
 /// A problem prepared for the [`Cpu`](crate::Cpu).
 pub struct CpuPlan {
     /// The whole plan again, if it is one packed line.
-    bare_line: Option<SharedTransform>,
+    bare_line: Option<BareLine>,
     shared: Arc<Shared>,
 }
 
@@ -121,23 +121,17 @@ impl CpuPlan {
         // SAFETY: the operands cover the problem that was built, and the workspace what it asked for.
         unsafe {
             match &self.bare_line {
-                Some(line) => line.run(
-                    address(operands.input),
-                    address(operands.output),
-                    scratch,
-                    &Call::ALONE,
-                ),
-                // Only this copy of the operands has to be in memory.
-                None => self.shared.run(&{ *operands }, scratch),
+                Some(line) => line.run(address(operands.input), address(operands.output), scratch),
+                None => self.shared.run(&self.shared.arrays(operands), scratch),
             }
         }
     }
 }
 
 impl Shared {
-    /// # Safety
-    /// As for [`CpuPlan::run`].
-    unsafe fn run(&self, operands: &Operands<'_, CpuMemory>, scratch: *mut u8) {
+    /// It is inlined so that the operands, and the memory that they borrow, can stay in registers.
+    #[inline(always)]
+    fn arrays(&self, operands: &Operands<'_, CpuMemory>) -> Arrays {
         let place = |re, im: Option<_>| {
             let whole = Place::interleaved(address(re), self.width);
             Place { im: im.map_or(whole.im, address), ..whole }
@@ -150,9 +144,15 @@ impl Shared {
         if self.takes_alpha {
             arrays.alpha = operands.alpha;
         }
+        arrays
+    }
+
+    /// # Safety
+    /// As for [`CpuPlan::run`].
+    unsafe fn run(&self, arrays: &Arrays, scratch: *mut u8) {
         let team = self.threads.as_deref().map(Threads::team);
         // SAFETY: the arrays are the operands.
-        unsafe { self.root.run(&arrays, scratch, team.as_ref()) }
+        unsafe { self.root.run(arrays, scratch, team.as_ref()) }
     }
 
     /// What the contract lets a run touch.

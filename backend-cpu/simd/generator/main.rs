@@ -12,7 +12,8 @@ use std::{env, fs, io};
 
 use self::code::Code;
 
-const RADICES: [usize; 18] = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 20, 25, 32];
+const RADICES: [usize; 20] =
+    [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 25, 27, 32];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=generator");
@@ -30,6 +31,7 @@ fn implementation(radix: usize) -> String {
     format!(
         "impl Fixed<{radix}> {{
     /// The vector operations that it takes.
+    #[allow(dead_code)] // Some radices have kernels on x86 alone.
     pub const OPERATIONS: usize = {};
 }}
 

@@ -20,7 +20,7 @@ macro_rules! entry_points {
 
 /// Defines a module whose `KERNELS` are those of one type of vector.
 macro_rules! instantiate {
-    ($module:ident, $vector:ty, registers = $registers:literal, $enable:meta) => {
+    ($module:ident, $vector:ty, $straight_lines:expr, registers = $registers:literal, $enable:meta) => {
         mod $module {
             use std::ops::Range;
 
@@ -171,7 +171,8 @@ macro_rules! instantiate {
                 split_pairs: across::split_pairs,
                 apply_factor: across::apply_factor,
                 column_matrix: across::column_matrix,
-                in_registers: in_registers![(4, 4), (4, 8), (8, 8), (8, 16), (16, 16)],
+                in_registers: in_registers![(2, 4), (4, 4), (4, 6), (4, 8), (4, 9), (4, 12), (8, 8), (8, 16), (16, 16)],
+                straight_lines: $straight_lines,
                 direct: along::direct,
                 row_matrix: along::row_matrix,
                 real_split: along::real_split,
@@ -224,13 +225,58 @@ macro_rules! in_registers {
     };
 }
 
+/// Defines a module whose `KERNELS` are the [`Kernels::straight_lines`] of a vector with one lane.
+#[cfg(target_arch = "x86_64")]
+macro_rules! straight_lines {
+    ($module:ident, $vector:ty, $enable:meta) => {
+        // Those that are left out are as fast by another kernel.
+        straight_lines!($module, $vector, $enable;
+            Complex by complex: 2 3 4 5 6 7 8 9 10 11 12 13 14 15 18 20 27;
+            Pairs by pairs: 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16;
+            Samples by samples: 2 3 5 7 9;
+        );
+    };
+    ($module:ident, $vector:ty, $enable:meta; $($form:ident by $kernel:ident: $($radix:literal)*;)*) => {
+        mod $module {
+            use crate::along::straight_line::{self, Form, StraightLine, StraightLineKernel};
+            use crate::butterfly::{Butterfly, Fixed};
+
+            entry_points! { $enable; $(
+                fn $kernel[const R: usize](line: &StraightLine, from: *mut u8, to: *mut u8) where R =
+                    straight_line::$kernel::<$vector, R>(line, from, to);
+            )*}
+
+            pub const KERNELS: &[StraightLineKernel] = &[$($(StraightLineKernel {
+                form: Form::$form,
+                radix: $radix,
+                operations: Fixed::<$radix>::OPERATIONS,
+                run: $kernel::<$radix>,
+            },)*)*];
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+straight_lines!(
+    fma128_single,
+    crate::vector::fma128::Fma128F32,
+    target_feature(enable = "avx2,fma")
+);
+#[cfg(target_arch = "x86_64")]
+straight_lines!(
+    fma128_double,
+    crate::vector::fma128::Fma128F64,
+    target_feature(enable = "avx2,fma")
+);
+
 /// Defines the kernels of an instruction set, for `f32` and for `f64`.
 macro_rules! instruction_set {
-    ($(#[$attribute:meta])* $name:ident in $module:ident: $single:ty, $double:ty, $($rest:tt)*) => {
+    ($(#[$attribute:meta])* $name:ident in $module:ident: $single:ty, $double:ty,
+     straight_lines = [$single_lines:expr, $double_lines:expr], $($rest:tt)*) => {
         $(#[$attribute])*
         mod $module {
-            instantiate!(single, $single, $($rest)*);
-            instantiate!(double, $double, $($rest)*);
+            instantiate!(single, $single, $single_lines, $($rest)*);
+            instantiate!(double, $double, $double_lines, $($rest)*);
             pub(super) use {double::KERNELS as DOUBLE, single::KERNELS as SINGLE};
         }
 
@@ -242,27 +288,28 @@ macro_rules! instruction_set {
 instruction_set! {
     /// The kernels that use no vector instructions.
     SCALAR in scalar: crate::vector::scalar::Scalar<f32>, crate::vector::scalar::Scalar<f64>,
-    registers = 12, cfg(all())
+    straight_lines = [&[], &[]], registers = 12, cfg(all())
 }
 
 instruction_set! {
     /// The kernels that need NEON.
     #[cfg(target_arch = "aarch64")]
     NEON in neon: crate::vector::neon::NeonF32, crate::vector::neon::NeonF64,
-    registers = 26, target_feature(enable = "neon")
+    straight_lines = [&[], &[]], registers = 26, target_feature(enable = "neon")
 }
 
 instruction_set! {
     /// The kernels that need WebAssembly's SIMD128. An engine may have as few registers as x86.
     #[cfg(target_arch = "wasm32")]
     SIMD128 in simd128: crate::vector::simd128::Simd128F32, crate::vector::simd128::Simd128F64,
-    registers = 12, target_feature(enable = "simd128")
+    straight_lines = [&[], &[]], registers = 12, target_feature(enable = "simd128")
 }
 
 instruction_set! {
     /// The kernels that need AVX2 and FMA.
     #[cfg(target_arch = "x86_64")]
     AVX2 in avx2: crate::vector::avx2::Avx2F32, crate::vector::avx2::Avx2F64,
+    straight_lines = [crate::instances::fma128_single::KERNELS, crate::instances::fma128_double::KERNELS],
     registers = 12, target_feature(enable = "avx2,fma")
 }
 
@@ -270,5 +317,5 @@ instruction_set! {
     /// The kernels that need those, and AVX-512 F, BW, DQ and VL.
     #[cfg(target_arch = "x86_64")]
     AVX512 in avx512: crate::vector::avx512::Avx512F32, crate::vector::avx512::Avx512F64,
-    registers = 26, target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")
+    straight_lines = [&[], &[]], registers = 26, target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")
 }

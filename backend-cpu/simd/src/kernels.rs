@@ -16,6 +16,7 @@ use crate::along::in_registers::InRegisters;
 use crate::along::makhoul::Makhoul;
 use crate::along::matrix::RowMatrix;
 use crate::along::real::RealSplit;
+use crate::along::straight_line::StraightLineKernel;
 use crate::butterfly::MAX_FIXED_RADIX;
 
 /// The kernels that use the butterfly of one radix.
@@ -83,7 +84,9 @@ pub struct Kernels {
     pub column_matrix: BatchKernel<ColumnMatrix>,
 
     /// The two radices of each length that has a kernel of its own.
-    pub in_registers: [Option<([usize; 2], BatchKernel<InRegisters>)>; 5],
+    pub in_registers: [Option<([usize; 2], BatchKernel<InRegisters>)>; 9],
+    /// The kernels for a single short line.
+    pub straight_lines: &'static [StraightLineKernel],
     /// Transforms by direct summation.
     pub direct: BatchKernel<Direct>,
     /// Transforms by the product with a matrix.

@@ -7,7 +7,7 @@ use crossfft_core::Result;
 use crossfft_cpu_simd::across::stage::{Side, Site, Stage, StageKernel};
 use crossfft_cpu_simd::{Kernels, Table};
 
-use crate::caches::L1_BYTES;
+use crate::caches::l1_bytes;
 use crate::isa::InstructionSet;
 use crate::node::{Node, Task};
 use crate::operands::Arrays;
@@ -39,7 +39,7 @@ pub(crate) fn build(tables: &mut Tables, pass: &Pass, set: InstructionSet) -> Re
     let (radix, _) = twiddles::butterfly(tables, kernels, transform.len)?;
     let scales =
         (transform.scale != 1.0).then(|| tables.of(transform.len, |_| transform.scale.into()));
-    let group = L1_BYTES / 2 / (columns.count * transform.len * kernels.element());
+    let group = l1_bytes() / 2 / (columns.count * transform.len * kernels.element());
     let site = |array| Site { from: array, to: array, twiddles: 0 };
     let task = ButterflyColumns {
         kernels,

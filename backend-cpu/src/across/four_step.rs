@@ -8,7 +8,7 @@ use crossfft_cpu_simd::across::transfer::{FINE_ROWS, FourStepTwiddles};
 use num_complex::Complex64;
 
 use super::pass;
-use crate::caches::L1_BYTES;
+use crate::caches::l1_bytes;
 use crate::node::Node;
 use crate::operands::Slot;
 use crate::pass::Pass;
@@ -46,7 +46,7 @@ fn twiddles(tables: &mut Tables, a: usize, b: usize, inverse: bool) -> Result<Fo
         })
     };
     let fine = rows(b.min(FINE_ROWS), 1)?;
-    let is_all_fine = b <= FINE_ROWS && a * b * element <= L1_BYTES;
+    let is_all_fine = b <= FINE_ROWS && a * b * element <= l1_bytes();
     let coarse = (!is_all_fine).then(|| rows(b.div_ceil(FINE_ROWS), FINE_ROWS)).transpose()?;
     Ok(FourStepTwiddles { fine, coarse, row_bytes })
 }

@@ -8,7 +8,7 @@ use crossfft_cpu_simd::across::matrix::{ColumnMatrix, GROUP};
 use crossfft_cpu_simd::along::Batch;
 use num_complex::Complex64;
 
-use crate::caches::L1_BYTES;
+use crate::caches::l1_bytes;
 use crate::isa::InstructionSet;
 use crate::node::{Node, Task};
 use crate::operands::Arrays;
@@ -42,7 +42,7 @@ pub(crate) fn build(tables: &mut Tables, pass: &Pass, set: InstructionSet) -> Re
     let (arrays, columns) = pass.without_inner();
     let strides = [pass.from.stride, pass.to.stride];
     let matrix = ColumnMatrix { entries, len, columns: columns.count, strides };
-    let group = (L1_BYTES / (columns.count * len * kernels.width)).max(1);
+    let group = (l1_bytes() / (columns.count * len * kernels.width)).max(1);
     Ok(Node::task(
         MatrixColumns { kernel: kernels.column_matrix, matrix, arrays, group },
         pass.threads,

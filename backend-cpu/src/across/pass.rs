@@ -11,7 +11,7 @@ use super::program::{
 use super::task::BlockTask;
 use super::transfer::Transfer;
 use super::{complex, real, trig};
-use crate::caches::L2_BYTES;
+use crate::caches::l2_bytes;
 use crate::memory::check_available;
 use crate::node::Node;
 use crate::pass::{Pass, Transform};
@@ -176,7 +176,7 @@ fn fusable<'a>(
 /// Strided lines are fetched a little before they are moved. Packed rows are one stream of memory,
 /// which a stage can fetch evenly while it computes.
 fn plan_prefetches(task: &mut BlockTask) {
-    let is_far = task.pass.lines() * task.pass.transform.len * task.kernels.element() > L2_BYTES;
+    let is_far = task.pass.lines() * task.pass.transform.len * task.kernels.element() > l2_bytes();
     let mut streams = Vec::new();
     // The output is needed first.
     for (transfer, stream) in

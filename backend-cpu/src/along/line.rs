@@ -11,6 +11,7 @@ use super::makhoul::MakhoulTransform;
 use super::rader::Rader;
 use super::real::{EvenReal, OddReal};
 use super::short;
+use super::straight_line::StraightLineTransform;
 use super::transform::{Request, SharedTransform};
 use crate::recipe::algorithm::Along;
 use crate::tables::maker::Tables;
@@ -28,6 +29,7 @@ pub(crate) fn build(
         }
         Along::InRegisters(_) => Arc::new(short::in_registers(tables, kernels, request)?),
         Along::ButterflyRows(_) => Arc::new(short::butterfly_rows(kernels, transform)),
+        Along::StraightLine(_) => Arc::new(StraightLineTransform::new(tables, kernels, transform)?),
         Along::Direct(_) => Arc::new(short::direct(tables, kernels, transform)?),
         Along::Matrix(_) => Arc::new(short::matrix(tables, kernels, transform)?),
         Along::FourStep(four_step) => Arc::new(PackedFourStep::new(tables, request, four_step)?),

@@ -3,9 +3,10 @@
 use crossfft_core::Result;
 use crossfft_core::problem::{Dim, Domain, Kind, Op, Pointwise, Problem};
 
+use super::bare_line::BareLine;
 use super::line;
 use super::task::GroupTask;
-use super::transform::{Request, SharedTransform};
+use super::transform::Request;
 use crate::across;
 use crate::isa::InstructionSet;
 use crate::node::Node;
@@ -22,7 +23,7 @@ pub(crate) fn build(
     tables: &mut Tables,
     pass: &Pass,
     recipe: &Along,
-) -> Result<(Node, Option<SharedTransform>)> {
+) -> Result<(Node, Option<BareLine>)> {
     let width = tables.precision.bytes();
     let threads = match matches!(recipe.innermost(), Along::FourStep(_)) {
         true => divide(tables, pass),
@@ -35,7 +36,7 @@ pub(crate) fn build(
     }
     let task = task(tables, pass.clone(), recipe, threads.within)?;
     let is_bare = pass.lines() == 1 && pass.is_packed(width) && threads.within == 1;
-    let bare = is_bare.then(|| task.transform.clone());
+    let bare = is_bare.then(|| BareLine::new(&task.transform));
     Ok((Node::task(task, threads.across), bare))
 }
 

@@ -7,7 +7,7 @@ use crossfft_cpu_simd::along::real::RealSplit;
 use super::transform::{
     BuildInner, Call, LineTransform, Request, SharedTransform, read_number, write_number,
 };
-use crate::caches::{L2_BYTES, odd_lines};
+use crate::caches::{l2_bytes, odd_lines};
 use crate::pass::Transform;
 use crate::tables::maker::Tables;
 use crate::tables::twiddles;
@@ -39,7 +39,7 @@ impl EvenReal {
         let half =
             inner(tables, Request { transform, aliased: request.aliased || inverse, ..*request })?;
         let (split, is_long) =
-            (RealSplit { pairs, inverse, weight, twiddles }, len * kernels.width > L2_BYTES);
+            (RealSplit { pairs, inverse, weight, twiddles }, len * kernels.width > l2_bytes());
         Ok(Self { kernels, half, split, threads: request.threads, is_long })
     }
 

@@ -25,7 +25,7 @@ pub(super) struct OneKernel<A> {
     arguments: A,
 }
 
-impl<A: Send + Sync> LineTransform for OneKernel<A> {
+impl<A: Send + Sync + 'static> LineTransform for OneKernel<A> {
     fn scratch_bytes(&self, _: usize) -> usize {
         0
     }
@@ -46,11 +46,11 @@ pub(super) fn in_registers(
     let (Transform { len, scale, .. }, inverse) =
         (request.transform, request.transform.is_inverse());
     let ([first_radix, columns], kernel) = kernels.in_registers(len).expect(HAS_KERNEL);
-    let roots = Roots::new(len, inverse);
-    let twiddles = tables.write(2 * len, |table| {
-        for first in (0..columns).step_by(kernels.lanes) {
+    let (roots, lanes) = (Roots::new(len, inverse), kernels.lanes);
+    let twiddles = tables.write(2 * first_radix * columns.next_multiple_of(lanes), |table| {
+        for first in (0..columns).step_by(lanes).map(|first| first.min(columns - lanes)) {
             for k in 0..first_radix {
-                let twiddles = (first..first + kernels.lanes).map(|j| roots.get(j * k) * scale);
+                let twiddles = (first..first + lanes).map(|j| roots.get(j * k) * scale);
                 twiddles.clone().for_each(|w| table.push(Complex64::new(w.re, w.re)));
                 twiddles.for_each(|w| table.push(Complex64::new(w.im, w.im)));
             }

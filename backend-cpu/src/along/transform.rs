@@ -1,5 +1,6 @@
 //! What every algorithm along packed lines offers.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::tables::maker::Tables;
 use crate::threads::Team;
 
 /// A transform of packed lines, ready to run.
-pub(crate) trait LineTransform: Send + Sync {
+pub(crate) trait LineTransform: Any + Send + Sync {
     /// The scratch memory for a call with this many lines.
     fn scratch_bytes(&self, lines: usize) -> usize;
 

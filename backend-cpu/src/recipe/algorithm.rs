@@ -56,6 +56,8 @@ pub(crate) enum Along {
     InRegisters(InstructionSet),
     /// One butterfly, on a vector's worth of lines that are transposed in registers.
     ButterflyRows(InstructionSet),
+    /// One butterfly, with a number to a register, for a complex line or a real one.
+    StraightLine(InstructionSet),
     /// The sums that define a complex transform.
     Direct(InstructionSet),
     /// The product with a real matrix, for any kind.
@@ -89,6 +91,7 @@ impl Along {
             Self::CooleyTukey(set, _)
             | Self::InRegisters(set)
             | Self::ButterflyRows(set)
+            | Self::StraightLine(set)
             | Self::Direct(set)
             | Self::Matrix(set) => *set,
             Self::FourStep(four_step) => four_step.columns.set,
@@ -205,6 +208,7 @@ impl fmt::Display for Along {
             Self::CooleyTukey(set, radices) => write!(f, "along {set} {radices}"),
             Self::InRegisters(set) => write!(f, "in-registers {set}"),
             Self::ButterflyRows(set) => write!(f, "butterfly-rows {set}"),
+            Self::StraightLine(set) => write!(f, "straight-line {set}"),
             Self::Direct(set) => write!(f, "direct {set}"),
             Self::Matrix(set) => write!(f, "matrix-rows {set}"),
             Self::FourStep(four_step) => four_step.fmt(f),

@@ -5,7 +5,7 @@ use crossfft_core::problem::Domain;
 use crossfft_cpu_simd::across::transfer::Access;
 use crossfft_cpu_simd::{CACHE_LINE, Kernels};
 
-use crate::caches::{L1_BYTES, L1_WAY_BYTES, L2_BYTES, odd_lines};
+use crate::caches::{l1_bytes, l1_way_bytes, l2_bytes, odd_lines};
 use crate::operands::Slot;
 use crate::pass::{Layout, Loop, Pass, Transform};
 
@@ -43,16 +43,16 @@ pub(crate) fn cell_vectors(kernels: &Kernels, pass: &Pass, lanes: Loop, cells: u
     let vector = kernels.vector_bytes();
     let fitting = |room: usize| -> usize { 1 << (room / (cells * vector)).max(1).ilog2() };
     let cache_lines = |count: usize| count * CACHE_LINE / vector;
-    let in_l1 = fitting(L1_BYTES / 2);
+    let in_l1 = fitting(l1_bytes() / 2);
     let wanted = if accesses(kernels, pass, lanes) == [Access::Rows; 2] {
         in_l1.min(MAX_ROW_VECTORS)
     } else {
         in_l1.max(match pass.lines() * pass.transform.len * kernels.element() {
-            bytes if bytes <= L2_BYTES / 4 => cache_lines(1),
-            bytes if bytes <= L2_BYTES => {
-                fitting(L2_BYTES / 8).clamp(cache_lines(1), cache_lines(4))
+            bytes if bytes <= l2_bytes() / 4 => cache_lines(1),
+            bytes if bytes <= l2_bytes() => {
+                fitting(l2_bytes() / 8).clamp(cache_lines(1), cache_lines(4))
             }
-            _ => fitting(L2_BYTES).clamp(cache_lines(2), cache_lines(8)),
+            _ => fitting(l2_bytes()).clamp(cache_lines(2), cache_lines(8)),
         })
     };
     let whole = (lanes.count / kernels.lanes).max(1);
@@ -74,14 +74,14 @@ pub(crate) struct FourStepPasses {
 /// The bytes from one row of a matrix to the next. Rows that are together no larger than a way of
 /// the first-level cache cannot meet in a set of it.
 pub(crate) fn padded_row(bytes: usize, rows: usize) -> usize {
-    if bytes * rows <= L1_WAY_BYTES { bytes } else { odd_lines(bytes) }
+    if bytes * rows <= l1_way_bytes() { bytes } else { odd_lines(bytes) }
 }
 
 /// Splits one whole complex line, from the input to the output, into columns of `column_len`.
 pub(crate) fn four_step_passes(line: &Pass, column_len: usize, width: usize) -> FourStepPasses {
     let (row_len, element) = (line.transform.len / column_len, 2 * width);
     // A small matrix is better off in scratch memory, which is aligned and can be padded.
-    let is_large = line.transform.len * element > L2_BYTES / 4;
+    let is_large = line.transform.len * element > l2_bytes() / 4;
     let in_output = is_large && !line.aliased && line.to.is_contiguous(width);
     let (slot, row_bytes) = match in_output {
         true => (Slot::Output, column_len * element),

@@ -10,12 +10,14 @@ use crossfft_core::problem::{Dim, Domain, Kind, Placement, Problem, Scaling, Sid
 use crossfft_core::{Error, Result};
 
 use super::parallelism::{self, UNSHARED_BYTES};
-use crate::caches::L2_BYTES;
+use crate::caches::l2_bytes;
 use crate::operands::{PerSlot, Repeat, Slot};
 use crate::pass::{Layout, Loop, Pass, Transform};
 
 /// The data that stays in a core's own cache from one pass to the next.
-const BLOCK_BYTES: usize = L2_BYTES / 2;
+fn block_bytes() -> usize {
+    l2_bytes() / 2
+}
 
 /// The passes of a transform, and the loops round them.
 #[derive(Clone, Debug, PartialEq)]
@@ -263,13 +265,13 @@ impl Scheduler<'_> {
         let mut whole = Blocks { repeats: Vec::new(), extents };
         while let Some(index) = outside.pop() {
             let bytes = self.bytes(&whole.extents, range);
-            if bytes <= BLOCK_BYTES {
+            if bytes <= block_bytes() {
                 break;
             }
             let (extent, total) =
                 (whole.extents[index], self.count(&whole.extents, index, range.start));
             // A power of two fills the lanes of a vector, whatever the lengths are.
-            let size = 1 << (BLOCK_BYTES / (bytes / total)).clamp(1, total).ilog2();
+            let size = 1 << (block_bytes() / (bytes / total)).clamp(1, total).ilog2();
             let cut = |first, count, len| {
                 let repeat =
                     Repeat { first, count, distances: extent.strides.times(size as isize) };

@@ -29,6 +29,8 @@ fn chosen(
 fn the_algorithm_suits_the_problem() -> Result<()> {
     for (problem, words) in [
         ("fft:f32:4096x[8]", "butterfly-rows"),
+        ("fft:f64:[12]", "straight-line"),
+        ("rfft:f32:[16]", "straight-line"),
         ("fft:f32:[64]", "in-registers"),
         ("fft:f64:[1000]", "along"),
         ("fft:f32:[31]", "direct"),

@@ -46,6 +46,10 @@ weights! {
     in_registers_vector,
     /// One vector of lines that are transposed in registers, besides its butterfly.
     butterfly_rows_vector,
+    /// A call of a straight-line kernel.
+    straight_line,
+    /// One of its vector operations, with its share of the loads and stores.
+    straight_line_operation,
 
     /// One vector operation of a butterfly across lines.
     block_operation,
@@ -152,7 +156,7 @@ weights! {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Model {
     pub scalar: Weights,
-    /// NEON has not been timed, and takes these too.
+    /// NEON and SIMD128 have not been fitted, and take these too.
     pub avx2: Weights,
     pub avx512: Weights,
 }

@@ -3,6 +3,7 @@
 //!
 //! The suite's smoke tier runs, as the facade's tests run its standard one on the fastest set. With
 //! `CROSSFFT_TIER=standard` that runs on every set, and with `sweeps` the sweeps do too.
+//! `CROSSFFT_CACHES=small` or `large` plans for another processor's caches.
 
 mod bounds;
 #[cfg(unix)]
@@ -18,11 +19,13 @@ use std::process::ExitCode;
 use crossfft_conformance::{Case, Outcome, Suite, Tier};
 use crossfft_core::Engine;
 use crossfft_core::backend::PlanOptions;
+use crossfft_cpu::internals::Caches;
 use crossfft_cpu::{Cpu, InstructionSet};
 use libtest_mimic::{Arguments, Completion, Trial};
 
 fn main() -> ExitCode {
     use InstructionSet::{Avx2, Avx512, Neon, Scalar, Simd128};
+    caches().assume();
     let mut trials = plans::trials();
     trials.push(bounds::trial());
     #[cfg(feature = "rayon")]
@@ -43,6 +46,15 @@ fn main() -> ExitCode {
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// The tests of paths expect certain choices, so they do not take the machine's own caches.
+fn caches() -> Caches {
+    match std::env::var("CROSSFFT_CACHES").as_deref() {
+        Ok("small") => Caches { l1_bytes: 16 << 10, l1_ways: 4, l2_bytes: 256 << 10 },
+        Ok("large") => Caches { l1_bytes: 96 << 10, l1_ways: 12, l2_bytes: 3 << 20 },
+        _ => Caches::TYPICAL,
+    }
 }
 
 fn cases(cpu: &Cpu) -> Vec<Case> {

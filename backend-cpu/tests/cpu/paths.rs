@@ -54,6 +54,12 @@ const PATHS: &[(&str, Needs, &[&str])] = &[
         "fft:P::20000/-2/1@i15000+9000@o7+12345", "rfft:P::20000/1/3/1@i0+9999:windowed",
     ]),
     ("in-registers", Needs::Lanes, &["ifft:P:5x[16]:scaled", "ifft:P:[32]:inplace", "fft:P:9x[64]"]),
+    // The last vector of columns steps back.
+    ("in-registers", Needs::Lanes, &["fft:f64:5x[8]", "ifft:P:3x[24]:scaled", "fft:P:[36]:inplace", "ifft:P:[48]"]),
+    ("straight-line", Needs::Lanes, &[
+        "fft:P:3x[7]:scaled", "ifft:P:[12]:inplace", "rfft:P:3x[16]:ortho", "rfft:P:3/12/6:10/1/1:inplace",
+        "irfft:P:3/7/14:12/1/1:inplace", "fft:P:3x[9]:splitin:splitout",
+    ]),
     ("butterfly-rows", Needs::Lanes, &["fft:P:19x[2]", "ifft:P:19x[3]:inplace", "ifft:P:[16]:scaled"]),
     ("butterfly-rows SET", Needs::Lanes, &["ifft:P:19x[6]:inplace:ortho", "fft:P:27x[13]", "irfft:P:19x[14]"]),
     ("direct SET", Needs::Nothing, &["fft:P:[17]", "ifft:P:3x[34]:inplace:scaled", "fft:P:[127]:inplace"]),
@@ -119,6 +125,10 @@ pub fn trials(cpu: &Cpu) -> Vec<Trial> {
             trials.push(Trial::test(name, move || by_algorithm(&cpu, &problem, &words)));
         }
     }
+    for problem in straight_lines().filter(|_| has_lanes) {
+        let (cpu, name) = (cpu.clone(), format!("cpu/{set}/paths/straight-line/{problem}"));
+        trials.push(Trial::test(name, move || by_algorithm(&cpu, &problem, "straight-line")));
+    }
     for problem in expanded(&IN_BLOCKS) {
         let cpu = cpu.clone();
         trials.push(Trial::test(format!("cpu/{set}/paths/blocks/{problem}"), move || {
@@ -135,6 +145,17 @@ pub fn trials(cpu: &Cpu) -> Vec<Trial> {
         }));
     }
     trials
+}
+
+/// A problem for each way through each straight-line kernel.
+fn straight_lines() -> impl Iterator<Item = String> {
+    let complex = (2..=15).chain([18, 20, 27]).map(|len| ("fft", len));
+    let real = (2..=16).map(|pairs| ("rfft", 2 * pairs));
+    let both_ways = complex
+        .chain(real)
+        .flat_map(|(kind, len)| [format!("{kind}:P:[{len}]"), format!("i{kind}:P:[{len}]:scaled")]);
+    let samples = [2, 3, 5, 7, 9].map(|len| format!("rfft:P:[{len}]:ortho"));
+    both_ways.chain(samples).flat_map(|problem| expanded(&[&problem]))
 }
 
 fn expanded(problems: &[&str]) -> Vec<String> {

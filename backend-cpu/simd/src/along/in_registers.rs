@@ -7,7 +7,7 @@ use crate::Table;
 use crate::butterfly::points::Points;
 use crate::butterfly::{Butterfly, Fixed};
 use crate::stream::prefetch_vector;
-use crate::vector::{Vector, unrolled, vector_at};
+use crate::vector::{Vector, element_at, unrolled, vector_at};
 
 /// The most vectors in a line. Longer ones are no faster than separate stages.
 const MAX_VECTORS: usize = 32;
@@ -27,7 +27,7 @@ pub struct InRegisters {
     pub twiddles: Table,
 }
 
-/// Whether a line of `first` times `last` points suits the vectors. `last` is a multiple of `first`.
+/// Whether a line of `first` times `last` points suits the vectors. `last` is no less than `first`.
 pub(crate) const fn suits<V: Vector>(first: usize, last: usize) -> bool {
     V::LANES > 1 && first.is_multiple_of(V::LANES) && first * last <= MAX_VECTORS * V::LANES
 }
@@ -47,14 +47,15 @@ pub(crate) unsafe fn run<V: Vector, const A: usize, const B: usize>(
     let [input_ahead, output_ahead] = batch.distances.map(|d| d.wrapping_mul(line.prefetch_lines));
     batch.each(from, to, #[inline(always)] |from, to| {
         let mut tiles = [MaybeUninit::<V>::uninit(); MAX_VECTORS];
-        unrolled!(column < B / V::LANES => {
+        unrolled!(vector < B.div_ceil(V::LANES) => {
+            let column = (vector * V::LANES).min(B - V::LANES);
             let mut points = [MaybeUninit::<V>::uninit(); MAX_FIRST_RADIX];
-            let inputs = Points::wrapping(Fixed::<A>, vector_at::<V>(from, column), B as isize * element);
+            let inputs = Points::wrapping(Fixed::<A>, element_at::<V>(from, column), B as isize * element);
             Fixed::<A>.run(
                 // SAFETY: the line has a vector at this column for each point.
                 #[inline(always)] |index| unsafe { V::load(inputs.at(index)) },
                 #[inline(always)] |index, x| {
-                    let output = column * A + index;
+                    let output = vector * A + index;
                     prefetch_vector::<V>(from.wrapping_offset(input_ahead), output);
                     let factor = vector_at::<V>(twiddles, 2 * output);
                     // SAFETY: the table has two vectors for each output.
@@ -66,7 +67,7 @@ pub(crate) unsafe fn run<V: Vector, const A: usize, const B: usize>(
                 V::transpose(
                     // SAFETY: the butterfly put every point.
                     #[inline(always)] |lane| unsafe { points[tile * V::LANES + lane].assume_init() },
-                    #[inline(always)] |row, x| _ = tiles[tile * B + column * V::LANES + row].write(x),
+                    #[inline(always)] |row, x| _ = tiles[tile * B + column + row].write(x),
                 );
             });
         });

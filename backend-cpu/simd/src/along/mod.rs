@@ -10,6 +10,7 @@ pub mod in_registers;
 pub mod makhoul;
 pub mod matrix;
 pub mod real;
+pub mod straight_line;
 
 /// Some lines of an input and of an output. Distances are in bytes.
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ macro_rules! one_lane {
         #[inline(always)]
         unsafe fn load_complex(from: *const u8) -> Self {
             // SAFETY: the vector is one complex number.
-            unsafe { read(from) }
+            unsafe { Self::load(from) }
         }
 
         #[inline(always)]
@@ -37,13 +37,13 @@ macro_rules! one_lane {
         #[inline(always)]
         unsafe fn load_strip(row: impl Fn(usize) -> *mut u8, mut put: impl FnMut(usize, Self)) {
             // SAFETY: the strip is one complex number.
-            put(0, unsafe { read(row(0)) });
+            put(0, unsafe { Self::load(row(0)) });
         }
 
         #[inline(always)]
         unsafe fn store_strip(column: impl Fn(usize) -> Self, row: impl Fn(usize) -> *mut u8) {
             // SAFETY: the strip is one complex number.
-            unsafe { write(row(0), column(0)) }
+            unsafe { column(0).store(row(0)) }
         }
 
         #[inline(always)]

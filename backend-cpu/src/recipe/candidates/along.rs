@@ -5,19 +5,18 @@ use crossfft_cpu_simd::along::{direct, matrix};
 
 use super::across::four_steps;
 use super::common::{Breadth, Length, Stages, bluestein_lengths, cheapest, shortlist};
-use crate::caches::L2_BYTES;
 use crate::pass::{Pass, Transform};
 use crate::recipe::algorithm::{Along, Radices};
 use crate::recipe::cost;
-use crate::recipe::groups::real_transform;
+use crate::recipe::groups::{real_transform, straight_line_kernel};
 use crate::recipe::target::{Target, Unit};
 
 /// The longest line with stages of its own. Its tiles and its twiddles are each as long again, and
 /// a longer line is worth sharing between threads.
-const MAX_STAGED_BYTES: usize = 2 * L2_BYTES;
+const MAX_STAGED_BYTES: usize = 1 << 20;
 
 /// Up to this size, a line that has stages of its own is no faster in four steps.
-const MIN_FOUR_STEP_BYTES: usize = L2_BYTES / 2;
+const MIN_FOUR_STEP_BYTES: usize = MAX_STAGED_BYTES / 4;
 
 /// Up to this length, Bluestein's algorithm is no faster than Rader's with a smooth convolution.
 const MAX_SURE_RADER_LEN: usize = 1 << 15;
@@ -33,8 +32,9 @@ pub(super) fn of_line(target: &Target, transform: &Transform, breadth: Breadth) 
     }
     let wrap = |inner: Transform, wrapper: fn(Box<Along>) -> Along| -> Vec<Along> {
         let mut inners = of_line(target, &inner, breadth);
-        // A matrix would do better to take the whole transform.
-        inners.retain(|inner| !matches!(inner, Along::Matrix(_)));
+        // A matrix would do better to take the whole transform. A straight line's stores are too
+        // narrow for the next kernel to load without a wait.
+        inners.retain(|inner| !matches!(inner, Along::Matrix(_) | Along::StraightLine(_)));
         inners.into_iter().map(|inner| wrapper(Box::new(inner))).collect()
     };
     let mut candidates = match transform.kind {
@@ -52,6 +52,9 @@ pub(super) fn of_line(target: &Target, transform: &Transform, breadth: Breadth) 
     };
     let fits = |unit: &Unit| transform.numbers()[1] <= matrix::MAX_VECTORS * 2 * unit.kernels.lanes;
     candidates.extend(target.vector_units().filter(fits).map(|unit| Along::Matrix(unit.set)));
+    let straight =
+        target.units().filter(|unit| straight_line_kernel(unit.kernels, transform).is_some());
+    candidates.extend(straight.map(|unit| Along::StraightLine(unit.set)));
     candidates
 }
 

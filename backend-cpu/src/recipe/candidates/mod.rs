@@ -11,7 +11,7 @@ pub(crate) use self::common::{Breadth, cheapest};
 use super::algorithm::Algorithm;
 use super::groups::copied_sides;
 use super::target::{Target, Unit};
-use crate::caches::L2_BYTES;
+use crate::caches::l2_bytes;
 use crate::isa::InstructionSet;
 use crate::pass::Pass;
 
@@ -58,7 +58,7 @@ fn add_own(candidates: &mut Vec<Algorithm>, target: &Target, pass: &Pass, breadt
     // Copying lines one by one is never the way for those that fill vectors and fit the cache.
     let is_copied = copied_sides(pass, width) != [false; 2];
     let fills_blocks = pass.inner().count >= 2 * target.widest().kernels.lanes
-        && transform.len * target.widest().kernels.vector_bytes() <= L2_BYTES
+        && transform.len * target.widest().kernels.vector_bytes() <= l2_bytes()
         && (pass.factor.is_none() || pass.from.start == 0)
         && !pass.from.is_contiguous(width);
     let mut has_along = false;

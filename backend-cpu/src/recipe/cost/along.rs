@@ -1,10 +1,12 @@
 //! The costs of transforms along packed lines.
 
+use crossfft_cpu_simd::along::straight_line::Form;
+
 use super::across;
 use super::common::{butterfly, by_size, cache_misses, conflicts};
 use crate::pass::{Pass, Transform};
 use crate::recipe::algorithm::{Along, Radices};
-use crate::recipe::groups::inner_transform;
+use crate::recipe::groups::{inner_transform, straight_line_kernel};
 use crate::recipe::target::{Target, Unit};
 
 /// The arrays that the stages of a line work on: its input, tiles, twiddles and output.
@@ -25,6 +27,7 @@ pub(crate) fn of_group(target: &Target, transform: &Transform, along: &Along, li
         }
         Along::InRegisters(_) => call + count * in_registers(unit, len),
         Along::ButterflyRows(_) => call + butterfly_rows(unit, len, lines),
+        Along::StraightLine(_) => count * straight_line(unit, transform),
         Along::Direct(_) => call + count * direct(unit, len),
         Along::Matrix(_) => call + matrix(unit, transform, lines),
         Along::FourStep(four_step) => {
@@ -104,9 +107,10 @@ fn in_registers(unit: Unit, len: usize) -> f64 {
     let Unit { kernels, weights, .. } = unit;
     let radices = kernels.in_registers(len).map_or([1; 2], |(radices, _)| radices);
     let point = |radix| butterfly(unit, radix, weights.line_operation) / radix as f64;
-    let vectors = len / kernels.lanes;
+    let (vectors, loaded) = (len / kernels.lanes, radices[0] * radices[1].div_ceil(kernels.lanes));
     let spills = vectors.saturating_sub(kernels.registers) as f64 * weights.spilled_point;
-    vectors as f64 * (point(radices[0]) + point(radices[1]) + weights.in_registers_vector) + spills
+    let first_stage = loaded as f64 * (point(radices[0]) + weights.in_registers_vector);
+    first_stage + vectors as f64 * point(radices[1]) + spills
 }
 
 fn butterfly_rows(unit: Unit, len: usize, lines: usize) -> f64 {
@@ -116,6 +120,18 @@ fn butterfly_rows(unit: Unit, len: usize, lines: usize) -> f64 {
     // Lines that are too few to fill the lanes take a round each.
     (if lines < lanes { lines } else { lines.div_ceil(lanes) }) as f64
         * (round + moved * weights.butterfly_rows_vector)
+}
+
+fn straight_line(unit: Unit, transform: &Transform) -> f64 {
+    /// The operations of a real line's post-processing, for each pair of samples.
+    const SPLIT_OPERATIONS: usize = 4;
+    let operations =
+        straight_line_kernel(unit.kernels, transform).map_or(0, |kernel| match kernel.form {
+            Form::Complex => kernel.operations + kernel.radix,
+            Form::Pairs => kernel.operations + SPLIT_OPERATIONS * kernel.radix,
+            Form::Samples => kernel.operations,
+        });
+    unit.weights.straight_line + operations as f64 * unit.weights.straight_line_operation
 }
 
 fn direct(unit: Unit, len: usize) -> f64 {

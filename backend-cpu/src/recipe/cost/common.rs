@@ -2,7 +2,7 @@
 
 use crossfft_cpu_simd::ODD_GROUP;
 
-use crate::caches::{L1_BYTES, L2_BYTES, has_conflicts};
+use crate::caches::{has_conflicts, l1_bytes, l2_bytes};
 use crate::pass::Layout;
 use crate::recipe::target::Unit;
 
@@ -13,7 +13,7 @@ const ADDRESS_REGISTERS: usize = 8;
 /// Each sets in gradually, between the cache's size and twice that.
 pub(super) fn by_size(bytes: usize, past_l1: f64, past_l2: f64) -> f64 {
     let missed = |cache: usize| (bytes as f64 / cache as f64 - 1.0).clamp(0.0, 1.0);
-    missed(L1_BYTES) * past_l1 + missed(L2_BYTES) * past_l2
+    missed(l1_bytes()) * past_l1 + missed(l2_bytes()) * past_l2
 }
 
 /// What one vector adds to each stage that works on `bytes`.
