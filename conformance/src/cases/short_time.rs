@@ -65,6 +65,13 @@ pub(super) fn add<B: FftBackend>(cases: &mut Cases<B>) {
             })
         });
     }
+    // Layouts that the builder never makes: gaps, reversed axes, and an output that ends early or late.
+    let problems = [
+        "ola-r3:f32:2/70/40:9/7/0,8/1/1@o4+30",
+        "ola-c5:f32:3/-200/1:8/24/0,12/2/-3@o11+2",
+        "ola-r4:f32:2/180/90:20/9/0,17/1/1@o0+88",
+    ];
+    cases.problems("stft", Tier::Standard, &problems);
     cases.check("stft/ends-that-the-window-barely-weighs", Tier::Standard, faint_ends);
     cases.check("stft/a-steady-signal-with-a-hop-of-one", Tier::Standard, steady_signal);
     cases.check("stft/a-nan-stays-in-its-frame", Tier::Standard, nan_stays_in_its_frame);

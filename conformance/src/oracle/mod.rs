@@ -5,6 +5,7 @@
 
 mod double_double;
 mod fourier;
+mod overlap_add;
 mod pointwise;
 mod roots;
 #[cfg(test)]
@@ -12,7 +13,7 @@ mod tests;
 mod transform;
 mod trig;
 
-use crossfft_core::problem::{Kind, Op, Problem};
+use crossfft_core::problem::{Kind, Op, OverlapAdd, Problem};
 use crossfft_core::{Complex64, Precision};
 
 pub(crate) use double_double::{Exact, Wide};
@@ -46,7 +47,10 @@ pub(crate) fn evaluate(problem: &Problem, sources: &Sources<'_>) -> Expected {
     match problem.kind() {
         _ if problem.is_empty() => Expected { item_len: 1, ..Expected::default() },
         Kind::Pointwise(pointwise) => pointwise::evaluate(problem, pointwise, sources),
-        _ => transform::Transform::new(problem).evaluate(sources.input, sources.factor),
+        _ => match OverlapAdd::of(problem) {
+            Some(sizes) => overlap_add::evaluate(problem, &sizes, sources),
+            None => transform::Transform::new(problem).evaluate(sources.input, sources.factor),
+        },
     }
 }
 
@@ -85,6 +89,7 @@ pub fn bound(problem: &Problem) -> f64 {
     match kind {
         Kind::Pointwise(p) if p.op == Op::Copy && !p.accumulate => 0.0,
         Kind::Pointwise(_) => precision.epsilon() * (3.0 + problem.points() as f64 / 2.0),
+        Kind::OverlapAdd { .. } => fourier_bound(precision, &[problem.axes()[1].len]),
         _ => {
             let periods = problem.axes().iter().map(|dim| trig::period(kind, dim.len));
             bound_of(precision, problem.points(), periods)

@@ -91,7 +91,10 @@ impl fmt::Display for Problem {
                 if dim.factor_stride != 0 {
                     write!(f, "/{}", dim.factor_stride)?;
                 }
-                let periods = self.kind.periods(dim.len, are_axes && index + 1 == dims.len());
+                let periods = match are_axes {
+                    true => self.kind.periods(dim.len, index + 1 == dims.len()),
+                    false => (dim.len, dim.len),
+                };
                 for (tag, side, period) in
                     [('i', dim.input, periods.0), ('o', dim.output, periods.1)]
                 {
