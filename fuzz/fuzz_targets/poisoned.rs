@@ -88,6 +88,9 @@ fn run_as<T: Real>(plan: &mut RawPlan<Cpu>) -> Vec<f64> {
     let rank = dims().count();
     let weights = dims().enumerate().map(|(index, dim)| {
         let halved = kind == Kind::RealConvolve && index + 1 == rank;
+        if matches!(kind, Kind::OverlapAdd { .. }) && index + 1 == rank {
+            return (problem.factor_reach().len(), 1);
+        }
         (if halved { dim.len / 2 + 1 } else { dim.len }, dim.factor_stride)
     });
     let factor = problem

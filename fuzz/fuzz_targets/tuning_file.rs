@@ -3,7 +3,7 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../kernels/src/tuning/format.rs"]
+#[path = "../../core/src/tuning/format.rs"]
 mod format;
 
 use format::Winners;
