@@ -127,9 +127,13 @@ impl Gpu {
         pipeline: &Pipeline,
         uniforms: &wgpu::Buffer,
     ) -> wgpu::BindGroup {
-        let slots = Span { buffer: uniforms.clone(), bytes: 0..dispatch.uniform_bytes() as u64 };
+        let slots = Span {
+            buffer: uniforms.clone(),
+            bytes: 0..dispatch.uniform_bytes() as u64,
+            lease: None,
+        };
         let spans = (0..).zip([&slots].into_iter().chain(&dispatch.spans));
-        let entries = &Vec::from_iter(spans.map(|(binding, Span { buffer, bytes })| {
+        let entries = &Vec::from_iter(spans.map(|(binding, Span { buffer, bytes, .. })| {
             let (offset, size) = (bytes.start, wgpu::BufferSize::new(bytes.end - bytes.start));
             let resource =
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });

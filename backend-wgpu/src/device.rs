@@ -10,7 +10,7 @@ use crossfft_kernels::runtime::LoadedKernels;
 use wgpu::{Adapter, DeviceType};
 
 use crate::copy::Copiers;
-use crate::gpu::{Gpu, IS_BROWSER};
+use crate::gpu::{Gpu, IS_BROWSER, Owner};
 use crate::kernel::Kernel;
 use crate::limits::{DOUBLE_PRECISION, Hardware, Report};
 use crate::queue::Queue;
@@ -120,15 +120,12 @@ impl Wgpu {
         };
         let (device, queue) =
             opened.map_err(|error| unavailable(id.clone(), &error.to_string()))?;
-        let gpu = Gpu::new(device, queue, id);
-        let loss = Arc::clone(&gpu.loss);
-        gpu.device.set_device_lost_callback(move |_, reason| drop(loss.set(reason)));
-        Self::on(Queue::new(gpu, false), can_draw)
+        Self::on(Gpu::new(device, queue, id, Owner::Crossfft), can_draw)
     }
 
-    /// The handle for a queue, which may be one that `can_draw`.
-    pub(crate) fn on(queue: Queue, can_draw: bool) -> Result<Self> {
-        let Gpu { device, limits, id, .. } = &queue.gpu;
+    /// The handle for a device, whose queue may be one that `can_draw`.
+    pub(crate) fn on(gpu: Gpu, can_draw: bool) -> Result<Self> {
+        let Gpu { device, limits, id, .. } = &gpu;
         let report = Report {
             adapter: device.adapter_info(),
             features: device.features(),
@@ -142,7 +139,7 @@ impl Wgpu {
             kernels: LoadedKernels::default(),
             copiers: Copiers::new(),
             stand_ins: Mutex::default(),
-            queue,
+            queue: Queue::new(gpu),
         })))
     }
 

@@ -1,7 +1,7 @@
 //! A device of wgpu, with its errors as values.
 //!
 //! wgpu panics on an error that no scope catches, so every call is made within [`Gpu::checked`]. A
-//! browser gives a scope's verdict later, and the first call after that reports it.
+//! browser gives a scope's verdict later, and the next transform, copy or wait reports it.
 
 use std::collections::VecDeque;
 use std::pin::Pin;
@@ -25,12 +25,21 @@ pub(crate) struct Gpu {
     pub is_discrete: bool,
     /// The device's name in messages.
     pub id: String,
-    /// Why the device was lost, once it is, if it is ours to watch.
+    pub owner: Owner,
+    /// Why the device was lost, once it is, if that can be watched.
     pub loss: Arc<OnceLock<String>>,
     /// The last uniform buffers and their contents, the newest first.
     pub uniform_buffers: Mutex<VecDeque<(Vec<u8>, wgpu::Buffer)>>,
     /// The scopes that have not yet answered, the oldest first.
     verdicts: Mutex<VecDeque<Verdict>>,
+}
+
+/// Who opened a device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Crossfft,
+    /// The caller, who submits to its queue too, and at times that we do not know.
+    Caller,
 }
 
 /// How a call waits for the device.
@@ -41,18 +50,24 @@ pub(crate) enum Waiting {
 }
 
 impl Gpu {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, id: String) -> Self {
-        let (limits, (loss, uniform_buffers, verdicts)) = (device.limits(), Default::default());
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, id: String, owner: Owner) -> Self {
+        let loss = Arc::<OnceLock<String>>::default();
+        // Outside a browser this would replace the caller's own callback.
+        if owner == Owner::Crossfft || IS_BROWSER {
+            let loss = Arc::clone(&loss);
+            device.set_device_lost_callback(move |_, reason| drop(loss.set(reason)));
+        }
         Self {
             #[cfg(not(target_family = "wasm"))]
             is_discrete: device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu,
+            limits: device.limits(),
             device,
             queue,
-            limits,
             id,
+            owner,
             loss,
-            uniform_buffers,
-            verdicts,
+            uniform_buffers: Mutex::default(),
+            verdicts: Mutex::default(),
         }
     }
 
@@ -81,12 +96,12 @@ impl Gpu {
             Some(outcome) => outcome?,
             None => lock(&self.verdicts).push_back(verdict),
         }
-        self.check_earlier_calls()?;
         self.check_not_lost(call).map(|()| value)
     }
 
-    /// The first error among the verdicts that have come in.
-    fn check_earlier_calls(&self) -> Result<()> {
+    /// The first error among the verdicts that have come in. Call it only where no work is lost by
+    /// failing, and nothing would take the error for its own.
+    pub fn check_earlier_calls(&self) -> Result<()> {
         let mut verdicts = lock(&self.verdicts);
         while let Some(outcome) = verdicts.front_mut().and_then(now) {
             verdicts.pop_front();

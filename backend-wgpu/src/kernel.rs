@@ -49,7 +49,10 @@ pub(crate) struct Module {
     /// For each storage buffer, whether it is writable.
     written: Vec<bool>,
     pub threads: usize,
-    pipeline: OnceLock<Result<Pipeline>>,
+    /// A failure is not kept, as it may be for a lack of memory that passes.
+    pipeline: OnceLock<Pipeline>,
+    /// Makes threads that need it at once compile it once.
+    compiling: Mutex<()>,
 }
 
 pub(crate) struct Pipeline {
@@ -59,15 +62,17 @@ pub(crate) struct Pipeline {
 
 impl Module {
     pub fn new(source: String, written: Vec<bool>, threads: usize) -> Self {
-        Self { source, written, threads, pipeline: OnceLock::new() }
+        Self { source, written, threads, pipeline: OnceLock::new(), compiling: Mutex::default() }
     }
 
     pub fn pipeline(&self, gpu: &Gpu) -> Result<&Pipeline> {
-        let compile = || {
-            let module = self.parse(gpu)?;
-            gpu.checked(COMPILE, 0, || self.compile(&gpu.device, &module))
-        };
-        self.pipeline.get_or_init(compile).as_ref().map_err(Clone::clone)
+        let _turn = self.pipeline.get().is_none().then(|| lock(&self.compiling));
+        if let Some(known) = self.pipeline.get() {
+            return Ok(known);
+        }
+        let module = self.parse(gpu)?;
+        let pipeline = gpu.checked(COMPILE, 0, || self.compile(&gpu.device, &module))?;
+        Ok(self.pipeline.get_or_init(|| pipeline))
     }
 
     fn parse(&self, gpu: &Gpu) -> Result<wgpu::ShaderModule> {
@@ -136,7 +141,7 @@ impl Module {
 /// Compiles those of the modules that are not yet, side by side where there are threads.
 pub(crate) fn compile_all<'a>(gpu: &Gpu, modules: impl Iterator<Item = &'a Module>) -> Result<()> {
     let mut needed: Vec<&Module> = Vec::new();
-    for module in modules.filter(|module| !matches!(module.pipeline.get(), Some(Ok(_)))) {
+    for module in modules.filter(|module| module.pipeline.get().is_none()) {
         if !needed.iter().any(|known| std::ptr::eq(*known, module)) {
             needed.push(module);
         }

@@ -13,6 +13,7 @@ use crossfft_kernels::wgsl::{self, Bindings, Seat};
 
 use crate::Wgpu;
 use crate::command::Dispatch;
+use crate::gpu::IS_BROWSER;
 use crate::kernel::Kernel;
 use crate::memory::{VECTOR, WgpuMemory, origin};
 
@@ -126,22 +127,38 @@ impl Wgpu {
     }
 
     /// Two bindings of one buffer may overlap where the later starts before its arrays, to be aligned.
-    /// One whose arrays are only read is then replaced by a copy.
+    /// One whose arrays are only read is then replaced by a copy. Outside a browser, two that are
+    /// written may overlap, as their arrays do not.
     fn separate(&self, kernel: &Kernel, bundles: &mut [Bundle]) -> Result<()> {
-        let span = |bundle: &Bundle| self.gpu().span(&bundle.memory, &bundle.memory.reach);
         let is_sink =
             |array: &(usize, i64)| kernel.program.parameters[array.0].kind == ParameterKind::Sink;
         for index in 0..bundles.len() {
-            let own = &bundles[index];
-            if own.role != Role::Written || own.arrays.iter().any(is_sink) {
-                continue;
-            }
-            let (own, all) = (span(own)?, bundles.iter().map(span).collect::<Result<Vec<_>>>()?);
-            if all.iter().filter(|other| other.overlaps(&own)).count() > 1 {
+            if !bundles[index].arrays.iter().any(is_sink) && self.is_aliased(bundles, index)? {
                 bundles[index] = self.copy_of(&bundles[index..=index])?;
             }
         }
+        for index in 0..bundles.len() {
+            if IS_BROWSER && self.is_aliased(bundles, index)? {
+                let what = "a buffer that holds two outputs with no aligned offset between them";
+                return Err(self.gpu().too_large(what, bundles[index].memory.size));
+            }
+        }
         Ok(())
+    }
+
+    /// Whether a bundle's binding is writable, and overlaps another.
+    fn is_aliased(&self, bundles: &[Bundle], index: usize) -> Result<bool> {
+        let span = |bundle: &Bundle| self.gpu().span(&bundle.memory, &bundle.memory.reach);
+        let own = &bundles[index];
+        for (place, other) in bundles.iter().enumerate() {
+            let is_rival = own.role == Role::Written
+                && place != index
+                && other.memory.buffer == own.memory.buffer;
+            if is_rival && span(own)?.overlaps(&span(other)?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Queues a copy of some bundles, as one.

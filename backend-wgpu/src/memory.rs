@@ -1,12 +1,13 @@
 //! Buffers, and the parts of them that bindings hold.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crossfft_core::backend::RawView;
 use crossfft_core::{Error, Result};
 use wgpu::BufferUsages;
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Owner};
 
 /// WebGPU copies and binds whole words.
 pub(crate) const WORD: u64 = 4;
@@ -23,6 +24,18 @@ pub struct WgpuMemory {
     pub(crate) size: u64,
     /// The bytes that a kernel may reach through this handle.
     pub(crate) reach: Range<u64>,
+    lease: Option<Arc<Lease>>,
+}
+
+/// Frees a buffer once no memory and no dispatch that is yet to be submitted has it. A browser would
+/// otherwise keep it until it next collects its garbage.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Lease(wgpu::Buffer);
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
 }
 
 /// The bytes of a buffer that one binding holds.
@@ -30,6 +43,7 @@ pub struct WgpuMemory {
 pub(crate) struct Span {
     pub buffer: wgpu::Buffer,
     pub bytes: Range<u64>,
+    pub lease: Option<Arc<Lease>>,
 }
 
 impl Span {
@@ -47,7 +61,7 @@ pub(crate) fn origin(view: View<'_>) -> i64 {
 impl WgpuMemory {
     pub(crate) fn new(buffer: wgpu::Buffer) -> Self {
         let size = buffer.size() / WORD * WORD;
-        Self { buffer, size, reach: 0..size }
+        Self { buffer, size, reach: 0..size, lease: None }
     }
 
     /// Another handle to a view's buffer, which reaches only these bytes from the view's origin.
@@ -62,7 +76,10 @@ impl Gpu {
     pub fn allocate(&self, bytes: u64) -> Result<WgpuMemory> {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let size = bytes.max(1).checked_next_multiple_of(VECTOR).unwrap_or(bytes);
-        self.buffer(size, usage).map(WgpuMemory::new)
+        let buffer = self.buffer(size, usage)?;
+        // On the caller's device, an encoder that has not been submitted may hold the buffer.
+        let lease = (self.owner == Owner::Crossfft).then(|| Arc::new(Lease(buffer.clone())));
+        Ok(WgpuMemory { lease, ..WgpuMemory::new(buffer) })
     }
 
     /// The most bytes that one binding holds. Its elements are counted in an `i32`.
@@ -94,7 +111,7 @@ impl Gpu {
                 bytes.end - bytes.start,
             ));
         }
-        Ok(Span { buffer: memory.buffer.clone(), bytes })
+        Ok(Span { buffer: memory.buffer.clone(), bytes, lease: memory.lease.clone() })
     }
 
     /// The error for something that no binding can hold.

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use crossfft_core::{Error, Result};
 
 use crate::command::Dispatch;
-use crate::gpu::{Gpu, IS_BROWSER, Waiting};
+use crate::gpu::{Gpu, IS_BROWSER, Owner, Waiting};
 use crate::signal::{Signal, lock};
 
 /// The work that is worth a submission: some tens of microseconds on the fastest GPUs, or as many
@@ -24,15 +24,13 @@ thread_local! {
 
 pub(crate) struct Queue {
     pub gpu: Gpu,
-    /// Whether the caller submits to it too, so that nothing may be held back.
-    is_shared: bool,
     /// What has not been submitted. The lock is held through a submission, to keep the order.
     held: Mutex<Vec<Dispatch>>,
 }
 
 impl Queue {
-    pub fn new(gpu: Gpu, is_shared: bool) -> Self {
-        Self { gpu, is_shared, held: Mutex::default() }
+    pub fn new(gpu: Gpu) -> Self {
+        Self { gpu, held: Mutex::default() }
     }
 
     /// Runs `work`, and gives what it queued here from this thread, none of which has run.
@@ -52,6 +50,7 @@ impl Queue {
 
     /// Queues all that `work` queues, or nothing if it fails.
     pub fn all_or_nothing(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.gpu.check_earlier_calls()?;
         let (outcome, dispatches) = self.capture(work);
         outcome?;
         self.gpu.compile(&dispatches)?;
@@ -85,12 +84,16 @@ impl Queue {
             return Ok(());
         }
         let mut held = lock(&self.held);
+        let accepted = held.len();
         held.append(&mut dispatches);
         let threads = held.iter().map(|own| own.groups.saturating_mul(own.module.threads));
-        let is_due = self.is_shared
+        let is_due = self.gpu.owner == Owner::Caller
             || held.len() >= DISPATCHES_PER_SUBMISSION
             || threads.fold(0, usize::saturating_add) >= THREADS_PER_SUBMISSION;
-        if is_due { self.submit_held(&mut held, |_| ()) } else { Ok(()) }
+        if !is_due {
+            return Ok(());
+        }
+        self.submit_held(&mut held, |_| ()).inspect_err(|_| held.truncate(accepted))
     }
 
     /// Submits what is held, if anything is.
@@ -109,12 +112,18 @@ impl Queue {
         held: &mut Vec<Dispatch>,
         more: impl FnOnce(&mut wgpu::CommandEncoder),
     ) -> Result<()> {
-        let (gpu, dispatches) = (&self.gpu, std::mem::take(held));
+        let gpu = &self.gpu;
         gpu.checked("Queue::submit", 0, || {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            gpu.encode(&mut encoder, &dispatches)?;
+            // Work that was accepted waits for memory to come free. Nothing would mend another error.
+            gpu.encode(&mut encoder, held).inspect_err(|error| {
+                if !matches!(error, Error::OutOfMemory { .. }) {
+                    held.clear();
+                }
+            })?;
             more(&mut encoder);
             gpu.queue.submit([encoder.finish()]);
+            held.clear();
             Ok(())
         })?
     }

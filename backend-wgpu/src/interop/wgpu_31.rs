@@ -3,8 +3,7 @@
 use crossfft_core::{Error, Result, Storage, View, ViewMut};
 pub use wgpu;
 
-use crate::gpu::Gpu;
-use crate::queue::Queue;
+use crate::gpu::{Gpu, Owner};
 use crate::{Wgpu, WgpuMemory};
 
 /// A handle that works on the caller's device, within the limits and features that it was opened
@@ -22,9 +21,8 @@ pub fn device(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Wgpu> {
     if device.queue() != *queue {
         return Err(Error::Invalid("the queue belongs to another device".into()));
     }
-    let gpu = Gpu::new(device.clone(), queue.clone(), "wgpu".into());
-    let (is_shared, can_draw) = (true, true);
-    Wgpu::on(Queue::new(gpu, is_shared), can_draw)
+    let gpu = Gpu::new(device.clone(), queue.clone(), "wgpu".into(), Owner::Caller);
+    Wgpu::on(gpu, true)
 }
 
 /// The caller's buffer as an input: as many elements as its whole words hold.

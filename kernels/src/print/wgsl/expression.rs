@@ -141,6 +141,11 @@ impl Printer<'_> {
 /// A real constant, with every digit that the precision holds. WGSL has none that is not finite.
 pub(super) fn literal(value: f64, precision: Precision) -> String {
     let (digits, rounded) = match precision {
+        // The shortest digits of the greatest `f32` lie above it, and a browser refuses them.
+        Precision::Single if (value as f32).abs() == f32::MAX => {
+            let greatest = f64::from(value as f32);
+            (format!("{greatest:?}f"), greatest)
+        }
         Precision::Single => (format!("{:?}f", value as f32), f64::from(value as f32)),
         _ => (format!("{value:?}lf"), value),
     };
@@ -149,5 +154,18 @@ pub(super) fn literal(value: f64, precision: Precision) -> String {
         f64::NEG_INFINITY => "-infinity()".into(),
         _ if rounded.is_nan() => "not_a_number()".into(),
         _ => digits,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_constant_lies_beyond_its_type() {
+        let single = |value: f64| literal(value, Precision::Single);
+        assert_eq!(single(f32::MIN.into()), "-3.4028234663852886e38f");
+        assert_eq!([1e39, -1e39, 0.1].map(single), ["infinity()", "-infinity()", "0.1f"]);
+        assert_eq!(literal(1e39, Precision::Double), "1e39lf");
     }
 }

@@ -95,8 +95,9 @@ impl<'a> Printer<'a> {
             Statement::Call { function, arguments, results } => {
                 self.run(&self.program.functions[*function], arguments, results);
             }
-            // Device memory needs no fence. Threads pass nothing to each other through it, and a
-            // store in place depends on the value of each load that it must follow.
+            // Threads pass nothing to each other through device memory, and wgpu's fence on it spans
+            // the whole device, so there is none. A store in place follows a load because it depends
+            // on its value: that rests on hardware, as WGSL's memory model knows no dependencies.
             Statement::Barrier(Scope::Group) => self.line("workgroupBarrier();"),
             Statement::Barrier(Scope::Cluster)
             | Statement::Increment { .. }
