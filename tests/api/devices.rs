@@ -81,3 +81,29 @@ fn a_plan_takes_only_its_own_devices_buffers() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_best_device_is_no_software_adapter_and_one_has_f64() -> crossfft::Result<()> {
+    if std::env::var_os("CROSSFFT_DEVICE").is_some_and(|name| !name.is_empty()) {
+        assert_eq!(Device::best_with_f64()?.info(), Device::best()?.info());
+        return Ok(());
+    }
+    let (best, double) = (Device::best()?, Device::best_with_f64()?);
+    assert!(best.info().kind == crossfft::DeviceKind::Gpu || best.info().id == "cpu", "{best}");
+    assert!(double.info().supports_f64);
+    assert!(!best.info().supports_f64 || double.info().id == best.info().id);
+    assert_eq!(pollster::block_on(Device::best_async())?.info().id, best.info().id);
+    Ok(())
+}
+
+#[test]
+fn the_async_forms_work_on_the_cpu() -> crossfft::Result<()> {
+    pollster::block_on(async {
+        assert_eq!(Device::open_async("tpu").await.unwrap_err(), Device::open("tpu").unwrap_err());
+        let device = Device::open_async("cpu").await?;
+        let buffer = crossfft::Buffer::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
+        device.synchronize_async().await?;
+        assert_eq!(buffer.slice(1..)?.to_vec_async().await?, [2.0, 3.0]);
+        Ok(())
+    })
+}

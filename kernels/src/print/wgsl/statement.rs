@@ -27,6 +27,13 @@ pub(super) fn function_name(function: &Function) -> String {
     format!("run_{}", function.name)
 }
 
+fn has_barrier(body: &[Statement]) -> bool {
+    let mut found = false;
+    body.iter()
+        .for_each(|outer| outer.walk(&mut |own| found |= matches!(own, Statement::Barrier(_))));
+    found
+}
+
 impl<'a> Printer<'a> {
     pub fn new(program: &'a Program, bindings: &'a Bindings) -> Self {
         let (text, accesses, indent) = Default::default();
@@ -109,6 +116,7 @@ impl<'a> Printer<'a> {
     }
 
     fn branch(&mut self, condition: &Expr, then: &[Statement], otherwise: &[Statement]) {
+        debug_assert!(!has_barrier(then) && !has_barrier(otherwise), "a browser would refuse it");
         // The other branch has accesses that the array's binding was not declared for.
         if let Expr::Builtin(Builtin::IsAligned(place)) = condition {
             return self
