@@ -14,6 +14,13 @@ use registry::BACKENDS;
 /// The environment variable that overrides [`Device::best`].
 const OVERRIDE: &str = "CROSSFFT_DEVICE";
 
+/// The names of the devices of the backends that are [listed](Device::list).
+const NAMES: &str = if cfg!(feature = "wgpu") {
+    "cpu, cuda:N, opencl:N or wgpu:N"
+} else {
+    "cpu, cuda:N or opencl:N"
+};
+
 /// A CPU, CUDA, OpenCL or wgpu device with one in-order queue.
 ///
 /// A clone, or the same name opened again, is another handle to the same queue. Buffers and plans
@@ -100,7 +107,8 @@ impl Device {
         backend.open_async(index).await
     }
 
-    /// Every backend, whether compiled in or not, in the order that [`best`](Self::best) tries them.
+    /// Every backend, in the order that [`best`](Self::best) tries them. CUDA and OpenCL are listed
+    /// whether compiled in or not, and wgpu only with its feature.
     pub fn list() -> Vec<Listing> {
         let list = |entry: &registry::Entry| {
             let devices = (entry.devices)().and_then(|devices| match devices.is_empty() {
@@ -109,7 +117,9 @@ impl Device {
             });
             Listing { backend: entry.name, devices }
         };
-        BACKENDS.iter().map(list).collect()
+        // A program that does not ask for wgpu sees the list that the first release gave it.
+        let is_listed = |entry: &&registry::Entry| cfg!(feature = "wgpu") || entry.name != "wgpu";
+        BACKENDS.iter().filter(is_listed).map(list).collect()
     }
 
     /// Describes the device.
@@ -167,7 +177,7 @@ fn parse(name: &str) -> Result<(&'static registry::Entry, usize)> {
     BACKENDS.iter().find(|entry| entry.name == backend).zip(index).ok_or_else(|| {
         Error::Unavailable {
             device: format!("`{name:.80}`"),
-            reason: "a device's name is cpu, cuda:N, opencl:N or wgpu:N".into(),
+            reason: format!("a device's name is {NAMES}"),
         }
     })
 }

@@ -9,10 +9,9 @@ use crate::{assert_fails, devices};
 #[test]
 fn every_listed_device_opens_by_its_name() -> Result<()> {
     let list = Device::list();
-    assert_eq!(
-        list.iter().map(|entry| entry.backend).collect::<Vec<_>>(),
-        ["cuda", "opencl", "wgpu", "cpu"]
-    );
+    let mut expected = vec!["cuda", "opencl", "wgpu", "cpu"];
+    expected.retain(|&backend| cfg!(feature = "wgpu") || backend != "wgpu");
+    assert_eq!(list.iter().map(|entry| entry.backend).collect::<Vec<_>>(), expected);
     for entry in list {
         assert_eq!(Device::open(entry.backend).is_ok(), entry.devices.is_ok());
         for info in entry.devices.unwrap_or_default() {
@@ -39,9 +38,10 @@ fn a_wrong_name_is_never_another_device() {
     ] {
         assert!(Device::open(name).is_err(), "{name}");
     }
+    let others = if cfg!(feature = "wgpu") { ", opencl:N or wgpu:N" } else { " or opencl:N" };
     assert_fails(
         Device::open("tpu:0"),
-        "device `tpu:0` is not available: a device's name is cpu, cuda:N, opencl:N or wgpu:N",
+        &format!("device `tpu:0` is not available: a device's name is cpu, cuda:N{others}"),
     );
     if !cfg!(feature = "cuda") {
         assert_fails(
@@ -83,13 +83,13 @@ fn a_plan_takes_only_its_own_devices_buffers() -> Result<()> {
 }
 
 #[test]
-fn the_best_device_is_no_software_adapter_and_one_has_f64() -> crossfft::Result<()> {
+fn the_best_device_is_no_software_adapter_and_one_has_f64() -> Result<()> {
     if std::env::var_os("CROSSFFT_DEVICE").is_some_and(|name| !name.is_empty()) {
         assert_eq!(Device::best_with_f64()?.info(), Device::best()?.info());
         return Ok(());
     }
     let (best, double) = (Device::best()?, Device::best_with_f64()?);
-    assert!(best.info().kind == crossfft::DeviceKind::Gpu || best.info().id == "cpu", "{best}");
+    assert!(best.info().kind == DeviceKind::Gpu || best.info().id == "cpu", "{best}");
     assert!(double.info().supports_f64);
     assert!(!best.info().supports_f64 || double.info().id == best.info().id);
     assert_eq!(pollster::block_on(Device::best_async())?.info().id, best.info().id);
@@ -97,11 +97,11 @@ fn the_best_device_is_no_software_adapter_and_one_has_f64() -> crossfft::Result<
 }
 
 #[test]
-fn the_async_forms_work_on_the_cpu() -> crossfft::Result<()> {
+fn the_async_forms_work_on_the_cpu() -> Result<()> {
     pollster::block_on(async {
         assert_eq!(Device::open_async("tpu").await.unwrap_err(), Device::open("tpu").unwrap_err());
         let device = Device::open_async("cpu").await?;
-        let buffer = crossfft::Buffer::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
+        let buffer = Buffer::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
         device.synchronize_async().await?;
         assert_eq!(buffer.slice(1..)?.to_vec_async().await?, [2.0, 3.0]);
         Ok(())

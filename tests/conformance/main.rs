@@ -41,6 +41,9 @@ fn trials(arguments: &Arguments) -> crossfft::Result<Vec<Trial>> {
             }
         }
     }
+    if !cfg!(feature = "wgpu") {
+        trials.extend(Device::open("wgpu").err().map(|reason| missing("wgpu", "wgpu", reason)));
+    }
     trials.extend(faults::trials());
     Ok(trials)
 }
