@@ -1,10 +1,11 @@
 //! Times expressions beside their peers, in turn, with every output checked.
 //!
-//! `cargo bench --bench expressions -- [DEVICE]`
+//! `cargo bench --bench expressions -- [DEVICE] [--tune] [--explain]`
 //!
 //! On the CPU, with one thread, the peer of each of the examples' expressions is a plain loop. On
 //! another device it is a copy that moves as many bytes, or the transform without its expressions.
-//! On CUDA, transforms of `f16` are also timed beside cuFFT's.
+//! On CUDA, transforms of `f16` are also timed beside cuFFT's. `--tune` plans the transforms with a
+//! window with `Effort::Measure`, and `--explain` prints their plans.
 
 #[cfg(feature = "cuda")]
 mod half_precision;
@@ -15,7 +16,7 @@ use std::time::Instant;
 
 use crossfft::cpu::Cpu;
 use crossfft::expr::Expr;
-use crossfft::{Buffer, Complex32, Device, FftBackend, Ops, Result};
+use crossfft::{Buffer, Complex32, Device, Effort, FftBackend, Ops, Result};
 
 const CPU_LEN: usize = 1 << 20;
 const GPU_LEN: usize = 1 << 27;
@@ -31,7 +32,9 @@ fn main() -> Result<()> {
         return against_loops(&Cpu::with_threads(1)?.into());
     }
     against_copies(&device)?;
-    transforms::window_and_log_power(&device)?;
+    let has = |flag: &str| std::env::args().any(|argument| argument == flag);
+    let effort = if has("--tune") { Effort::Measure } else { Effort::Estimate };
+    transforms::window_and_log_power(&device, effort, has("--explain"))?;
     transforms::log_mel(&device)?;
     #[cfg(feature = "cuda")]
     if let Some(cuda) = device.backend() {

@@ -1,7 +1,7 @@
 //! Transforms with expressions, beside the same transforms without them.
 
 use crossfft::expr::{Expr, shaped, table};
-use crossfft::{Buffer, Complex32, Device, Fft, FilterBank, Ops, Result, Stft};
+use crossfft::{Buffer, Complex32, Device, Effort, Fft, FilterBank, Ops, Result, Stft};
 
 use crate::{GPU_LEN, assert_near, numbers, race};
 
@@ -11,7 +11,7 @@ const SHAPES: [&[usize]; 7] = [&[256], &[400], &[1024], &[4096], &[65536], &[64,
 const FLOOR: f32 = 1.0;
 
 /// A Hann window along the last axis before the transform, and the logarithm of the power after it.
-pub fn window_and_log_power(device: &Device) -> Result<()> {
+pub fn window_and_log_power(device: &Device, effort: Effort, explains: bool) -> Result<()> {
     let host: Vec<_> = numbers(GPU_LEN, 5).iter().map(|number| number - 1.5).collect();
     let input = Buffer::from_slice(device, &host)?;
     macro_rules! race {
@@ -19,7 +19,9 @@ pub fn window_and_log_power(device: &Device) -> Result<()> {
             let (points, row): (usize, _) = ($shape.iter().product(), $shape[$shape.len() - 1]);
             let items = size_of_val(&host[..]) / size_of::<$sample>() / points;
             let batch_of = |items| {
-                Fft::$kind([&[items], $shape].concat()).along(Vec::from_iter(1..=$shape.len()))
+                Fft::$kind([&[items], $shape].concat())
+                    .along(Vec::from_iter(1..=$shape.len()))
+                    .effort(effort)
             };
             let window = crossfft::Window::Hann.periodic::<f32>(row)?;
             let mut plain = batch_of(items).plan(device)?;
@@ -35,6 +37,9 @@ pub fn window_and_log_power(device: &Device) -> Result<()> {
             let name = format!("window, log: {} {:?}", stringify!($kind), $shape);
             let mut ours = || fused.apply_into(&signal, &mut levels);
             race(device, &name, [&mut ours, &mut || plain.forward_into(&signal, &mut spectra)])?;
+            if explains {
+                println!("{}{}", fused.explain(), plain.explain());
+            }
 
             let last = signal.slice((items - 1) * points..)?.to_vec()?;
             let windowed: Vec<$sample> =
