@@ -34,6 +34,11 @@ impl<B: FftBackend> Default for Growing<B> {
 }
 
 impl<B: FftBackend> Growing<B> {
+    /// Starts as `memory`, which covers `bytes`.
+    pub(crate) fn starting_as(memory: B::Memory, bytes: usize) -> Self {
+        Self { memory: Some(memory), bytes }
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }

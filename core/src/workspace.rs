@@ -26,6 +26,17 @@ impl<B: FftBackend> Workspace<B> {
         Self { device: device.clone(), memory: Arc::default() }
     }
 
+    /// A workspace in the caller's own memory. If a plan needs more than `bytes`, the workspace drops
+    /// `memory` and grows as any other does.
+    ///
+    /// # Safety
+    /// `memory` is of `device`'s queue, is aligned to 64 bytes and covers `bytes`. Nothing else uses
+    /// it while a run with this workspace does.
+    pub unsafe fn from_memory(device: &B, memory: B::Memory, bytes: usize) -> Self {
+        let memory = Arc::new(Mutex::new(Growing::starting_as(memory, bytes)));
+        Self { device: device.clone(), memory }
+    }
+
     /// Grows to at least `bytes` now, so that no later run has to.
     pub fn reserve(&self, bytes: usize) -> Result<()> {
         self.lock().reserve(&self.device, bytes).map(drop)

@@ -10,6 +10,7 @@ mod minimal_backend;
 #[cfg(feature = "ndarray")]
 mod ndarray_views;
 mod plans;
+mod raw;
 mod sharing;
 
 use crossfft::{Complex64, Device};

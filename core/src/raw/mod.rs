@@ -8,7 +8,7 @@ mod set;
 
 pub(crate) use set::{PlanSet, option_methods, plan_methods};
 
-use crate::backend::{PlanInfo, PlanOptions};
+use crate::backend::{Operands, PlanInfo, PlanOptions};
 use crate::mapped::narrow_program;
 use crate::problem::Problem;
 pub use crate::program::Arguments;
@@ -62,6 +62,16 @@ impl<B: FftBackend> RawPlan<B> {
     #[inline(always)]
     pub fn execute(&mut self, arguments: Arguments<'_, B>) -> Result<()> {
         self.set.run_inlined(0, arguments)
+    }
+
+    /// Queues one run on bare memory, for a caller that learns the types of its arrays at run time.
+    /// The plan's own workspace serves unless `operands` has one.
+    ///
+    /// # Safety
+    /// As for [`FftBackend::execute`], but that the workspace may be absent.
+    pub unsafe fn execute_unchecked(&mut self, operands: &Operands<'_, B::Memory>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.set.run_unchecked(0, operands) }
     }
 
     /// The problem that was planned.

@@ -166,6 +166,25 @@ impl<B: FftBackend> PlanSet<B> {
         }
     }
 
+    /// Runs the program numbered `slot`, which must be prepared, with no check.
+    ///
+    /// # Safety
+    /// As for [`FftBackend::execute`], but that the workspace may be absent.
+    pub(super) unsafe fn run_unchecked(
+        &mut self,
+        slot: usize,
+        operands: &Operands<'_, B::Memory>,
+    ) -> Result<()> {
+        let program = self.programs[slot].as_mut().expect("a program is prepared before it runs");
+        // SAFETY: the caller's promise.
+        unsafe {
+            match operands.workspace {
+                Some(_) => program.run_in(&self.device, operands),
+                None => program.run(&self.device, &mut self.scratch, *operands),
+            }
+        }
+    }
+
     pub(crate) fn set_workspace(&mut self, workspace: &Workspace<B>) -> Result<()> {
         check_queue("workspace", &self.device, workspace.device())?;
         self.scratch = Scratch::Shared(workspace.clone());
