@@ -20,6 +20,34 @@ pub(crate) struct Queue {
     pub gpu: Arc<Gpu>,
 }
 
+/// A GPU in its primary context, and the queue that [`Cuda::new`] gives on it.
+type Opened = (Arc<Gpu>, Weak<Queue>);
+
+/// A context takes a large part of a second to make, so it is kept, as the runtime keeps it.
+static OPENED: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+
+/// Finds a GPU among those that are open, or adds it to them.
+fn open(opened: &mut Vec<Opened>, ordinal: usize) -> Result<&mut Opened> {
+    let device = format!("cuda:{ordinal}");
+    let count = driver::count_devices(&device)?;
+    if ordinal >= count {
+        let reason = format!("the driver's count of devices is {count}");
+        return Err(Error::Unavailable { device, reason });
+    }
+    if let Some(index) = opened.iter().position(|entry| entry.0.context.raw.ordinal() == ordinal) {
+        return Ok(&mut opened[index]);
+    }
+    let raw = CudaContext::new(ordinal).map_err(failed("cuDevicePrimaryCtxRetain"));
+    let raw = raw.map_err(|e| Error::Unavailable { device, reason: e.to_string() })?;
+    Ok(opened.push_mut((Gpu::shared(&raw)?, Weak::new())))
+}
+
+/// The primary context of a GPU, with the errors of [`Cuda::new`].
+pub(crate) fn primary_context(ordinal: usize) -> Result<Arc<CudaContext>> {
+    let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+    Ok(Arc::clone(&open(&mut opened, ordinal)?.0.context.raw))
+}
+
 impl Cuda {
     /// Opens a device in its primary context, which the CUDA runtime uses too. While a handle from
     /// an earlier call is alive, this returns a clone of it, so their buffers can be mixed.
@@ -28,25 +56,8 @@ impl Cuda {
     /// [`Error::MissingLibrary`] without NVIDIA's driver, and [`Error::Unavailable`] if the driver
     /// does not start, is for a CUDA before 12, or has no such device.
     pub fn new(ordinal: usize) -> Result<Self> {
-        // A context takes a large part of a second to make, so it is kept, as the runtime keeps it.
-        static OPENED: Mutex<Vec<(Arc<Gpu>, Weak<Queue>)>> = Mutex::new(Vec::new());
-        let device = format!("cuda:{ordinal}");
-        let count = driver::count_devices(&device)?;
-        if ordinal >= count {
-            let reason = format!("the driver's count of devices is {count}");
-            return Err(Error::Unavailable { device, reason });
-        }
         let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = match opened.iter().position(|entry| entry.0.context.raw.ordinal() == ordinal) {
-            Some(index) => index,
-            None => {
-                let raw = CudaContext::new(ordinal).map_err(failed("cuDevicePrimaryCtxRetain"));
-                let raw = raw.map_err(|e| Error::Unavailable { device, reason: e.to_string() })?;
-                opened.push((Gpu::shared(&raw)?, Weak::new()));
-                opened.len() - 1
-            }
-        };
-        let (gpu, queue) = &mut opened[index];
+        let (gpu, queue) = open(&mut opened, ordinal)?;
         let handle = queue.upgrade().map_or_else(|| Self::on_new_stream(gpu), |q| Ok(Self(q)))?;
         *queue = Arc::downgrade(&handle.0);
         Ok(handle)

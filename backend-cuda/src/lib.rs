@@ -35,4 +35,5 @@ mod status;
 
 pub use backend::CudaPlan;
 pub use device::Cuda;
+pub use libraries::add_library_folder;
 pub use memory::CudaMemory;

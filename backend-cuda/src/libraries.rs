@@ -7,9 +7,18 @@
 //! cudarc panics on any use of a library that it cannot load, so no call is made before the
 //! library has been loaded here.
 
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crossfft_core::{Error, Result};
+
+static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Has NVRTC, cuFFT and cuSPARSE looked for in `folder`, after the folders added earlier and before
+/// the system's library path. It makes no difference to a library that has been looked for already.
+pub fn add_library_folder(folder: impl Into<PathBuf>) {
+    FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).push(folder.into());
+}
 
 /// Where a library's function is.
 #[derive(Clone, Copy)]
@@ -34,6 +43,8 @@ pub(crate) enum Fit {
 pub(crate) struct Library {
     /// The names of its files, in the order in which they are tried.
     files: fn() -> Vec<String>,
+    /// For a library of the toolkit, the stem of another that it loads by name.
+    companion: Option<&'static str>,
     missing: Error,
     chosen: OnceLock<Option<libloading::Library>>,
 }
@@ -41,28 +52,42 @@ pub(crate) struct Library {
 pub(crate) static DRIVER: Library = Library::new(
     // cudarc makes the contexts and the streams, so this must be the file that cudarc takes.
     || [cudarc_files("cuda"), cudarc_files("nvcuda")].concat(),
+    None,
     "the CUDA driver (libcuda)",
     "NVIDIA's driver for your GPU",
 );
 pub(crate) static NVRTC: Library = Library::new(
     || toolkit_files("nvrtc", "0_0"),
+    Some("nvrtc-builtins"),
     "NVRTC (libnvrtc)",
     "the CUDA toolkit or PyPI's nvidia-cuda-nvrtc, and put it on the library path",
 );
 pub(crate) static CUFFT: Library = Library::new(
     || toolkit_files("cufft", ""),
+    Some("nvJitLink"),
     "cuFFT (libcufft)",
     "the CUDA toolkit or PyPI's nvidia-cufft, and put it on the library path",
 );
 pub(crate) static CUSPARSE: Library = Library::new(
     || toolkit_files("cusparse", ""),
+    Some("nvJitLink"),
     "cuSPARSE (libcusparse, with libnvJitLink)",
     "the CUDA toolkit or PyPI's nvidia-cusparse, and put it on the library path",
 );
 
 impl Library {
-    const fn new(files: fn() -> Vec<String>, library: &'static str, install: &'static str) -> Self {
-        Self { files, missing: Error::MissingLibrary { library, install }, chosen: OnceLock::new() }
+    const fn new(
+        files: fn() -> Vec<String>,
+        companion: Option<&'static str>,
+        library: &'static str,
+        install: &'static str,
+    ) -> Self {
+        Self {
+            files,
+            companion,
+            missing: Error::MissingLibrary { library, install },
+            chosen: OnceLock::new(),
+        }
     }
 
     /// Loads the first version that is found, unless one is loaded.
@@ -74,9 +99,26 @@ impl Library {
     pub fn load_fittest(&self, fit: impl Fn(&libloading::Library) -> Fit) -> Result<()> {
         let chosen = self.chosen.get_or_init(|| match is_linked() {
             true => None,
-            false => fittest((self.files)(), fit),
+            false => fittest(self.candidates(), fit),
         });
         if chosen.is_some() || is_linked() { Ok(()) } else { Err(self.missing.clone()) }
+    }
+
+    /// The files to try: those in the folders that were added, then the bare names.
+    fn candidates(&self) -> Vec<PathBuf> {
+        let (names, mut candidates) = ((self.files)(), Vec::new());
+        if let Some(companion) = self.companion {
+            for folder in FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+                let paths = names.iter().map(|name| folder.join(name));
+                let present: Vec<_> = paths.filter(|path| path.is_file()).collect();
+                if !present.is_empty() {
+                    load_companions(folder, companion);
+                }
+                candidates.extend(present);
+            }
+        }
+        candidates.extend(names.iter().map(PathBuf::from));
+        candidates
     }
 
     pub fn symbol(&self, function: &str) -> Symbol {
@@ -90,8 +132,20 @@ impl Library {
     }
 }
 
+/// Loads for good the versions of a library that a folder has. The system's loader does not search
+/// the folder, but it finds by name what is loaded already.
+fn load_companions(folder: &Path, stem: &str) {
+    let prefix = if cfg!(windows) { stem.into() } else { format!("lib{stem}.so") };
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&prefix) {
+            // SAFETY: this runs the library's initialisers, as any use of it would.
+            std::mem::forget(unsafe { libloading::Library::new(entry.path()) });
+        }
+    }
+}
+
 fn fittest(
-    files: Vec<String>,
+    files: Vec<PathBuf>,
     fit: impl Fn(&libloading::Library) -> Fit,
 ) -> Option<libloading::Library> {
     let mut best = None;

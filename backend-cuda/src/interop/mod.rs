@@ -1,3 +1,4 @@
-//! Working with other crates' CUDA objects. Each module is named for the version it works with.
+//! Working with other libraries' CUDA objects. A module for a crate's types is named for its version.
 
 pub mod cudarc_0_19;
+pub mod raw;

@@ -1,11 +1,12 @@
 //! What no healthy GPU does on demand, and what cannot be seen on one, with `stand_in.rs` as the driver.
 
+use std::ptr;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use crossfft_core::backend::PlanOptions;
 use crossfft_core::classic::C2C;
-use crossfft_core::{Buffer, Engine, Error, Fft, FftBackend, Ops};
-use crossfft_cuda::interop::cudarc_0_19 as interop;
+use crossfft_core::{Buffer, Engine, Error, Fft, FftBackend, Ops, View};
+use crossfft_cuda::interop::{cudarc_0_19 as interop, raw};
 use crossfft_cuda::sparse::{CsrMatrix, Cusparse};
 use crossfft_cuda::{Cuda, CudaPlan, nvrtc};
 use crossfft_kernels::runtime::Driver;
@@ -47,6 +48,8 @@ pub fn trials() -> Vec<Trial> {
         vendor.trial("simulated/an-old-cusparse", &[], an_old_cusparse),
         both_engines.trial("simulated/auto-outlives-a-failing-cufft", &[NVRTC], auto_falls_back),
         several_versions.trial("simulated/unsuitable-libraries-are-passed-over", &[], passed_over),
+        too_old.trial("simulated/an-added-folder-comes-first", &[], an_added_folder_comes_first),
+        vendor.trial("simulated/a-raw-stream", &[], a_raw_stream),
         too_old.trial("simulated/only-an-unsuitable-nvrtc", &[], only_an_unsuitable_nvrtc),
     ]
 }
@@ -152,6 +155,34 @@ fn passed_over() -> Outcome {
     assert_eq!(nvrtc::version()?, (12, 4));
     Cuda::new(0)?.compiler()?;
     Ok(plan("fft:f32::64/1/1", Engine::Vendor).map(drop)?)
+}
+
+fn an_added_folder_comes_first() -> Outcome {
+    // The library path has only an NVRTC that is too old. The driver's stand-in passes for 13.0.
+    let path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let laid_out = std::env::split_paths(&path).next().ok_or("there is no library path")?;
+    let folder = laid_out.join("added");
+    std::fs::create_dir(&folder)?;
+    std::fs::copy(laid_out.join("libcuda.so"), folder.join("libnvrtc.so.13"))?;
+    crossfft_cuda::add_library_folder(laid_out.join("absent"));
+    crossfft_cuda::add_library_folder(folder);
+    assert_eq!(nvrtc::version()?, (13, 0));
+    Ok(())
+}
+
+fn a_raw_stream() -> Outcome {
+    // SAFETY: the stand-in never looks behind a handle.
+    let open =
+        |ordinal, handle| unsafe { raw::device(ordinal, ptr::without_provenance_mut(handle)) };
+    let device = open(0, 0x1000)?;
+    assert_eq!(interop::stream(&device).cu_stream().addr(), 0x1000);
+    assert!(device.same_queue(&open(0, 0x1000)?) && !device.same_queue(&open(0, 0)?));
+    says(open(0, 2), "per-thread");
+    says(open(9, 0), "count of devices");
+    // SAFETY: the view is never read.
+    let view = unsafe { View::<f32, _>::from_memory(device, raw::memory(0x2000), 8, 1) };
+    assert_eq!(interop::device_ptr(&view), 0x2008);
+    Ok(())
 }
 
 fn only_an_unsuitable_nvrtc() -> Outcome {
