@@ -152,6 +152,7 @@ def main() -> None:
     parser.add_argument("rows", type=Path, help="a CSV file of kind,precision,shape,batch")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--only", default="", help="run the rows that contain this text")
+    parser.add_argument("--without", metavar="PEER", help="leave a peer out")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=0.01, help="the length of one turn")
     options = parser.parse_args()
@@ -167,6 +168,7 @@ def main() -> None:
     for row in read_rows(options.rows):
         if options.only in str(row):
             calls = make_calls(row)
+            calls.pop(options.without, None)
             check(row, calls)
             times = results[row] = measure(calls, options.rounds, options.seconds, wait)
             cells = (f"{times[name] * 1e6:.2f}" if name in times else "" for name in names)

@@ -38,7 +38,11 @@ install_from repository "git+file://$outside/snapshot#subdirectory=python"
 install_from wheel "$outside"/crossfft-*-abi3-*.whl
 
 (cd python && maturin sdist --out "$outside")
-install_from sources "$outside"/crossfft-*.tar.gz
+# pip would unpack it with new folders, which Cargo takes for a change to the CPU's kernels.
+mkdir "$outside/unpacked"
+tar --extract --file "$outside"/crossfft-*.tar.gz --strip-components 1 -C "$outside/unpacked"
+find "$outside/unpacked" -type d -exec touch --reference "$outside/unpacked/Cargo.toml" {} +
+install_from sources "$outside/unpacked"
 
 lint_and_run_scipys_tests() {
     cd "$checkout/python" || return

@@ -27,14 +27,14 @@ pub struct Entry {
     pub key: Key,
     pub plan: Box<dyn Plan>,
     /// What keeps the plan's CUDA stream alive. It is dropped after the plan.
-    _stream_owner: Option<Py<PyAny>>,
+    stream_owner: Option<Py<PyAny>>,
     /// What it counts for in the bound.
     bytes: usize,
 }
 
 impl Entry {
     pub fn new(key: Key, plan: Box<dyn Plan>, stream_owner: Option<Py<PyAny>>) -> Box<Self> {
-        Box::new(Self { key, plan, _stream_owner: stream_owner, bytes: 0 })
+        Box::new(Self { key, plan, stream_owner, bytes: 0 })
     }
 
     fn weigh(&mut self) -> usize {
@@ -108,9 +108,13 @@ fn release(py: Python<'_>, entries: VecDeque<Box<Entry>>) -> PyResult<()> {
     if entries.is_empty() {
         return Ok(());
     }
+    let _context = entries.iter().any(|entry| !entry.key.is_for_cpu()).then(CallersContext::keep);
+    // The rest holds Python's objects. To drop those without the GIL, PyO3 would take a lock that a
+    // child of `fork` could find taken.
+    let (plans, _rest): (Vec<_>, Vec<_>) =
+        entries.into_iter().map(|entry| (entry.plan, (entry.key, entry.stream_owner))).unzip();
     detached(py, || {
-        let _context = entries.iter().any(|e| !e.key.is_for_cpu()).then(CallersContext::keep);
-        drop(entries);
+        drop(plans);
         Ok(())
     })
 }

@@ -30,20 +30,28 @@ pub unsafe fn device(ordinal: usize, stream: usize) -> crossfft::Result<Cuda> {
 
 /// Puts back the thread's context when it is dropped. The library leaves its own current, and that
 /// would change the current device of PyTorch and CuPy.
-pub struct CallersContext(Option<sys::CUcontext>);
+pub struct CallersContext {
+    /// It is null if the thread had none, and absent if there is no driver.
+    kept: Option<sys::CUcontext>,
+}
 
 impl CallersContext {
     pub fn keep() -> Self {
         static HAS_DRIVER: OnceLock<bool> = OnceLock::new();
         // SAFETY: this loads the driver's library, if there is one, and does not start it.
         let has_driver = *HAS_DRIVER.get_or_init(|| unsafe { sys::is_culib_present() });
-        Self(has_driver.then(|| result::ctx::get_current().ok().flatten()).flatten())
+        Self { kept: has_driver.then(Self::current) }
+    }
+
+    /// There is a driver, which may not have started.
+    fn current() -> sys::CUcontext {
+        result::ctx::get_current().ok().flatten().unwrap_or(ptr::null_mut())
     }
 }
 
 impl Drop for CallersContext {
     fn drop(&mut self) {
-        if let Some(context) = self.0.filter(|&kept| result::ctx::get_current() != Ok(Some(kept))) {
+        if let Some(context) = self.kept.filter(|&kept| kept != Self::current()) {
             // SAFETY: the context was current a moment ago. If it is lost, its owner will hear of it.
             let _ = unsafe { result::ctx::set_current(context) };
         }

@@ -175,7 +175,8 @@ impl Key {
             }
             Target::Named(ref name) => detached(py, || self.plan_on(&Device::open(name)?)),
             Target::Cuda { ordinal, stream } => {
-                // SAFETY: the stream is the array library's, and the entry keeps its owner.
+                // SAFETY: the entry keeps the stream's owner. For an external stream, which has none
+                // that Python knows, the manual has the user clear the cache before destroying it.
                 detached(py, || self.plan_on(&unsafe { cuda::device(ordinal, stream) }?))
             }
         }

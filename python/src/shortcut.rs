@@ -86,6 +86,7 @@ struct Torch {
     is_conj: Py<PyAny>,
     is_neg: Py<PyAny>,
     data_ptr: Py<PyAny>,
+    storage_offset: Py<PyAny>,
     empty: Py<PyAny>,
     empty_like: Py<PyAny>,
     uint8: Py<PyAny>,
@@ -127,10 +128,11 @@ impl TorchShortcut {
         if !self.is_plain(x)? {
             return Ok(None);
         }
-        let capsule = self.torch.to_dlpack.bind(py).call1((x,));
-        let Ok(Some(input)) = capsule.and_then(|capsule| Array::new(&capsule)) else {
+        let Ok(capsule) = self.torch.to_dlpack.bind(py).call1((x,)) else { return Ok(None) };
+        let Ok(Some(input)) = Array::new(&capsule) else { return Ok(None) };
+        if !self.is_stored(x, &input)? {
             return Ok(None);
-        };
+        }
         let Some(layout) = result_layout(transform.get(), &input.layout) else { return Ok(None) };
         let result = self.empty(x, &input.layout, &layout)?;
         let Some(output) = Array::at(self.address(&result)?, layout, input.location, None) else {
@@ -168,6 +170,12 @@ impl TorchShortcut {
             && !torch.is_neg.bind(py).call1((x,))?.is_truthy()?
             && !torch.are_transforms_active.bind(py).call0()?.is_truthy()?
             && torch.forward_ad.bind(py).getattr(&self.current_level)?.extract::<isize>()? < 0)
+    }
+
+    /// Whether a tensor has memory. The address of one that has none is its offset from null.
+    fn is_stored(&self, x: &Object<'_>, array: &Array) -> PyResult<bool> {
+        let offset: usize = self.torch.storage_offset.bind(x.py()).call1((x,))?.extract()?;
+        Ok(array.span.start + array.span.origin != offset * array.layout.element_bytes())
     }
 
     /// A new tensor with a packed `layout`, beside `x`.

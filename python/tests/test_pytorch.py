@@ -140,3 +140,16 @@ def test_tensors_with_no_elements_in_memory(torch: Any) -> None:
     for x in torch.ones(4, device="meta"), torch.eye(4).to_sparse():
         with pytest.raises(TypeError, match="dense tensors"):
             crossfft.fft(x)
+    whole = torch.ones(4, 8)
+    freed = whole[1:]
+    whole.untyped_storage().resize_(0)
+    with pytest.raises(TypeError, match="not in memory"):
+        crossfft.rfft(freed)
+    with pytest.raises(TypeError, match="not in memory"):
+        crossfft.dct(torch.ones(3, 8), out=freed)
+
+
+def test_a_gradient_of_zeros_that_are_not_stored(torch: Any, torch_place: Place) -> None:
+    x = torch_place.put(noise((2, 8))).requires_grad_()
+    torch.cat([x * 1, crossfft.dct(x, norm="ortho")]).sgn().sum().backward()
+    assert not x.grad.any()

@@ -86,7 +86,11 @@ def _run_on_gpu(job: Job, arrays: tuple[Array, ...], device: str | None) -> Arra
     try:
         is_queued = run_on_cuda(job, tuple(capsules), ordinal, stream.handle, stream, allocate)
     finally:
-        _keeper.submit(_keep_until, stream.record(), capsules)
+        event = stream.record()
+        try:
+            _keeper.submit(_keep_until, event, capsules)
+        except RuntimeError:  # The interpreter is shutting down, and has stopped the thread.
+            event.wait()
     return jnp.from_dlpack(_Result(arrays[-1], stream)) if is_queued else None
 
 

@@ -39,6 +39,16 @@ class OutOfMemoryError(torch.cuda.OutOfMemoryError, MemoryError):  # type: ignor
     """A tensor that memory cannot hold, for code that expects either exception."""
 
 
+def _is_stored(x: Array) -> bool:
+    """Return whether `x` has memory, and raise if it has none and a copy would have none either."""
+    # The address of a tensor with no memory is its offset from null.
+    if x.data_ptr() != x.storage_offset() * x.element_size() or x.numel() == 0:
+        return True
+    if x._is_zerotensor():
+        return False
+    raise TypeError(f"the elements of this {type(x).__name__} are not in memory")
+
+
 class _PyTorch(Library):
     xp = torch
     types = usual_types(torch) | _HALF_TYPES
@@ -50,6 +60,7 @@ class _PyTorch(Library):
             "is_conj": torch.Tensor.is_conj,
             "is_neg": torch.Tensor.is_neg,
             "data_ptr": torch.Tensor.data_ptr,
+            "storage_offset": torch.Tensor.storage_offset,
             "empty": self.empty,
             "empty_like": torch.empty_like,
             "uint8": torch.uint8,
@@ -146,6 +157,8 @@ class _PyTorch(Library):
         device: str | None,
         overwrite: bool,
     ) -> Array | None:
+        if not all(map(_is_stored, (*inputs, result))):
+            return None
         capsules, like = (*map(to_dlpack, inputs), to_dlpack(result)), inputs[0]
         if not like.is_cuda:
             return result if run_on_host(job, capsules, threads, device, overwrite) else None
@@ -156,7 +169,7 @@ class _PyTorch(Library):
         def allocate(size: int) -> object:
             return to_dlpack(self.empty(like, (size,), torch.uint8))
 
-        # PyTorch never destroys a stream, so none needs an owner.
+        # PyTorch never destroys its own streams, and cannot keep an external one alive.
         is_queued = run_on_cuda(job, capsules, ordinal, _current_stream(ordinal), None, allocate)
         return result if is_queued else None
 
