@@ -110,6 +110,7 @@ fn main() -> ExitCode {
             trials.push(trial.with_ignored_flag(ignored));
         };
         add("rank".into(), Box::new(rank));
+        add("empty".into(), Box::new(empty));
         for (case, job) in JOBS {
             for len in TOO_LARGE.into_iter().chain(PAST_THE_LIMIT) {
                 add(format!("{case}/{len}"), Box::new(move |device| size(device, job, len)));
@@ -164,6 +165,20 @@ fn size(device: &Device, job: Job, len: u64) -> Result<(), Failed> {
         Err(Error::OutOfMemory { .. } | Error::Invalid(_) | Error::Unsupported(_)) => Ok(()),
         other => Err(format!("there is no room for it, but it gave {other:?}").into()),
     }
+}
+
+/// An array with no element may have other lengths whose strides overflow.
+fn empty(device: &Device) -> Result<(), Failed> {
+    let (shape, taps) = ([0, usize::MAX >> 14, 1], [1 << 20]);
+    let planned = [
+        Fft::complex(shape).axes([-1]).lengths(taps).plan::<f32, _>(device).map(drop),
+        Convolution::new(shape, taps).plan::<f32, _>(device).map(drop),
+        BlockConvolution::new(shape, taps).plan::<f32, _>(device).map(drop),
+    ];
+    for outcome in planned {
+        assert!(matches!(outcome, Ok(()) | Err(Error::Invalid(_))), "{outcome:?}");
+    }
+    Ok(())
 }
 
 fn rank(device: &Device) -> Result<(), Failed> {
