@@ -5,7 +5,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use super::bounds;
 use super::mapped_copy::MappedCopy;
+use super::signature::Signature;
 use crate::backend::{Operands, PlanInfo, PlanOptions, RawView};
 use crate::compose::{self, Composition, Location, Slot, Step};
 use crate::memory::{allocate, zeroed_vec};
@@ -46,14 +48,25 @@ impl<B: FftBackend> Node<B> {
         if compose::has_irrational_points(problem)
             && let Some(steps) = compose::simplify(problem)?
         {
-            return Self::composed(device, steps, options);
+            return Self::simplified(device, problem, steps, options);
         }
         match device.plan(problem, options) {
             Err(declined @ Error::Unsupported(_)) if !problem.is_basic() => {
-                Self::composed(device, compose::simplify(problem)?.ok_or(declined)?, options)
+                let steps = compose::simplify(problem)?.ok_or(declined)?;
+                Self::simplified(device, problem, steps, options)
             }
             planned => planned.map(Self::Direct),
         }
+    }
+
+    fn simplified(
+        device: &B,
+        problem: &Problem,
+        steps: Composition,
+        options: &PlanOptions,
+    ) -> Result<Self> {
+        bounds::check(&steps, &Signature::of(problem))?;
+        Self::composed(device, steps, options)
     }
 
     /// A problem with maps is never composed: its caller can do better by moving them elsewhere.
