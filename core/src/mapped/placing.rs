@@ -101,7 +101,8 @@ impl Side {
             let elements = at.offset / computed.parts() as isize;
             *at = self.location().moved(elements, stored);
             let origin = if map.uses_places() { origin.wrapping_add_signed(elements) } else { 0 };
-            step.problem.set_map(self as usize, Map { origin, ..map.clone() });
+            // SAFETY: the step reaches whole elements of the caller's array, from this origin.
+            unsafe { step.problem.set_map(self as usize, Map { origin, ..map.clone() }) };
         }
         Ok(())
     }
@@ -149,7 +150,8 @@ impl Side {
             Self::Output => [scratch, Location::OUTPUT],
         };
         let copy = unmapped.steps.map(Op::Copy, computed, copied, ends)?;
-        copy.problem.set_map(self as usize, map.clone());
+        // SAFETY: the copy covers the array that the map was traced for.
+        unsafe { copy.problem.set_map(self as usize, map.clone()) };
         if self == Self::Input {
             unmapped.steps.steps.rotate_right(1);
         }

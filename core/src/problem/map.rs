@@ -86,8 +86,12 @@ impl Problem {
 
     /// Gives a map to the input, if `side` is 0, or to the output. That side is not split, and
     /// shares no memory with the other.
+    ///
+    /// # Safety
+    /// Kernels follow a map unchecked. Its steps and tables must be those of a traced expression,
+    /// and each element of that side must have a place in the array that it was traced for.
     #[doc(hidden)]
-    pub fn set_map(&mut self, side: usize, map: Map) {
+    pub unsafe fn set_map(&mut self, side: usize, map: Map) {
         self.maps[side] = Some(Arc::new(map));
     }
 

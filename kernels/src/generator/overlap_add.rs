@@ -90,7 +90,8 @@ impl<'a> Synthesis<'a> {
         let frames = Dim::new(lines, bins as isize, sizes.frame as isize);
         let mut transform = sizes.transform(problem, [frames])?;
         if let Some(map) = problem.maps()[0] {
-            transform.set_map(0, (**map).clone());
+            // SAFETY: it is the map of the same packed input.
+            unsafe { transform.set_map(0, (**map).clone()) };
         }
         Ok(Some(Self { problem, transform, sizes, limits }))
     }
