@@ -32,7 +32,7 @@ fn log_mel(device: &Device, sound: &[f32], bank: &FilterBank) -> Result<Vec<f32>
 
     power.apply_into(sound, &mut powers)?;
     let powers = shaped(&powers, power.output_shape());
-    ops.filter_into(bank, -1, powers, shaped(&mut mel, shape), |power| power)?;
+    ops.filter_bank_into(bank, -1, powers, shaped(&mut mel, shape), |power| power)?;
     ops.max_into(shaped(&mel, shape), shaped(&mut peaks, per_clip), |energy| energy)?;
     ops.zip(shaped(&mut mel, shape), shaped(&peaks, per_clip), |energy, peak| {
         energy.max((peak * 10f32.powf(-RANGE)).max(LEAST_ENERGY)).log10()

@@ -7,7 +7,7 @@ use crossfft::cpu::Cpu;
 use crossfft::cuda::Cuda;
 use crossfft::cuda::interop::cudarc_0_19::{device_ptr, stream};
 use crossfft::interop::to_backend;
-use crossfft::{Buffer, Complex, Complex64, Device, Fft, Result};
+use crossfft::{Buffer, Complex, Complex64, Device, Fft, Result, along};
 use half::f16;
 use libloading::Library;
 
@@ -47,7 +47,8 @@ pub fn against_cufft(device: &Device, cuda: &Cuda) -> Result<()> {
     for shape in SHAPES {
         let points: usize = shape.iter().product();
         let batch_of = |len: usize| {
-            Fft::complex([&[len / points], shape].concat()).along(Vec::from_iter(1..=shape.len()))
+            Fft::complex([&[len / points], shape].concat())
+                .axes(along(Vec::from_iter(1..=shape.len())))
         };
         let mut plan = batch_of(GPU_LEN).forward().plan(device)?;
         let peer = Cufft::new(cuda, shape, GPU_LEN / points);

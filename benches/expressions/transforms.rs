@@ -1,7 +1,7 @@
 //! Transforms with expressions, beside the same transforms without them.
 
 use crossfft::expr::{Expr, shaped, table};
-use crossfft::{Buffer, Complex32, Device, Effort, Fft, FilterBank, Ops, Result, Stft};
+use crossfft::{Buffer, Complex32, Device, Effort, Fft, FilterBank, Ops, Result, Stft, along};
 
 use crate::{GPU_LEN, assert_near, numbers, race};
 
@@ -20,7 +20,7 @@ pub fn window_and_log_power(device: &Device, effort: Effort, explains: bool) -> 
             let items = size_of_val(&host[..]) / size_of::<$sample>() / points;
             let batch_of = |items| {
                 Fft::$kind([&[items], $shape].concat())
-                    .along(Vec::from_iter(1..=$shape.len()))
+                    .axes(along(Vec::from_iter(1..=$shape.len())))
                     .effort(effort)
             };
             let window = crossfft::Window::Hann.periodic::<f32>(row)?;
@@ -83,7 +83,7 @@ pub fn log_mel(device: &Device) -> Result<()> {
     let mut whole = || {
         power.apply_into(&sound, &mut powers)?;
         let (from, to) = (shaped(&powers, [frames, BINS]), shaped(&mut features, [frames, BANDS]));
-        ops.filter_into(&bank, -1, from, to, |power| power)?;
+        ops.filter_bank_into(&bank, -1, from, to, |power| power)?;
         ops.map(&mut features, |energy| energy.max(1e-10).log10())
     };
     race(

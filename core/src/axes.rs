@@ -30,7 +30,7 @@ impl AsRef<[isize]> for List {
 }
 
 /// Turns any [`Axes`] into an `axes` argument, such as `along(axis)` for a `usize` variable or
-/// `along([Axis(2), Axis(0)])`. The builders have a method of this name.
+/// `along([Axis(2), Axis(0)])`.
 pub fn along<A: Axes>(axes: A) -> impl AsRef<[isize]> + Clone + use<A> {
     let mut list = List(PerAxis::new());
     axes.append_to(&mut list);

@@ -8,7 +8,7 @@ use crate::{Error, Real, Result};
 /// A kernel counts bands, bins and weights in 32 bits.
 const MAX_COUNT: usize = i32::MAX as usize;
 
-/// A real matrix of `[bands, bins]`, sparse or banded, for [`Ops::filter_into`](crate::Ops::filter_into)
+/// A real matrix of `[bands, bins]`, sparse or banded, for [`Ops::filter_bank_into`](crate::Ops::filter_bank_into)
 /// to apply along an axis.
 ///
 /// It belongs to no device or precision. An `Ops` copies it to its device on the first call with

@@ -15,7 +15,7 @@ use crate::error::{detached, to_python};
 use crate::plan::Plan;
 use crate::run::Key;
 
-const DEFAULT_LIMIT_BYTES: usize = 256 << 20;
+const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
 
 /// Drivers hold memory for a plan that they do not report, so the count is bounded too.
 const MAX_PLANS: usize = 256;
@@ -47,20 +47,20 @@ struct Cache {
     /// The most recently used comes first.
     entries: VecDeque<Box<Entry>>,
     bytes: usize,
-    limit: usize,
+    budget: usize,
     /// A pool for each count of threads that has been asked for.
     pools: Vec<Cpu>,
 }
 
 impl Cache {
-    const fn new(limit: usize) -> Self {
-        Self { entries: VecDeque::new(), bytes: 0, limit, pools: Vec::new() }
+    const fn new(budget: usize) -> Self {
+        Self { entries: VecDeque::new(), bytes: 0, budget, pools: Vec::new() }
     }
 
-    /// Takes out the plans unused for longest, until the rest hold at most `limit`.
-    fn shrink_to(&mut self, limit: usize) -> VecDeque<Box<Entry>> {
+    /// Takes out the plans unused for longest, until the rest hold at most `budget`.
+    fn shrink_to(&mut self, budget: usize) -> VecDeque<Box<Entry>> {
         let mut evicted = VecDeque::new();
-        while (self.bytes > limit || self.entries.len() > MAX_PLANS)
+        while (self.bytes > budget || self.entries.len() > MAX_PLANS)
             && let Some(entry) = self.entries.pop_back()
         {
             self.bytes -= entry.bytes;
@@ -71,7 +71,7 @@ impl Cache {
 }
 
 fn lock(_: Python<'_>) -> MutexGuard<'static, Cache> {
-    static CACHE: Mutex<Cache> = Mutex::new(Cache::new(DEFAULT_LIMIT_BYTES));
+    static CACHE: Mutex<Cache> = Mutex::new(Cache::new(DEFAULT_BUDGET_BYTES));
     CACHE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -84,21 +84,21 @@ pub fn take(py: Python<'_>, key: &Key) -> Option<Box<Entry>> {
 
 /// Keeps a plan that has run, if it fits.
 pub fn put(py: Python<'_>, mut entry: Box<Entry>) -> PyResult<()> {
-    let limit = lock(py).limit;
-    if entry.weigh() > limit {
+    let budget = lock(py).budget;
+    if entry.weigh() > budget {
         // A workspace is quick to get again; kernels and tables are what is worth keeping.
         if let Ok(plan) = detached(py, || entry.plan.try_clone()) {
             entry.plan = plan;
         }
-        if entry.weigh() > limit {
+        if entry.weigh() > budget {
             return release(py, [entry].into());
         }
     }
     let mut cache = lock(py);
     cache.bytes += entry.bytes;
     cache.entries.push_front(entry);
-    let limit = cache.limit;
-    let evicted = cache.shrink_to(limit);
+    let budget = cache.budget;
+    let evicted = cache.shrink_to(budget);
     drop(cache);
     release(py, evicted)
 }
@@ -132,12 +132,12 @@ pub fn cpu(py: Python<'_>, threads: usize) -> PyResult<Cpu> {
 #[pyfunction]
 pub fn cache_info(py: Python<'_>) -> (usize, usize, usize) {
     let cache = lock(py);
-    (cache.entries.len(), cache.bytes, cache.limit)
+    (cache.entries.len(), cache.bytes, cache.budget)
 }
 
 #[pyfunction]
-pub fn set_cache_limit(py: Python<'_>, bytes: usize) -> PyResult<()> {
-    lock(py).limit = bytes;
+pub fn set_cache_budget(py: Python<'_>, bytes: usize) -> PyResult<()> {
+    lock(py).budget = bytes;
     let evicted = lock(py).shrink_to(bytes);
     release(py, evicted)
 }
@@ -153,6 +153,6 @@ pub fn clear_cache(py: Python<'_>) -> PyResult<()> {
 #[pyfunction]
 pub fn forget_cache(py: Python<'_>) {
     let mut cache = lock(py);
-    let empty = Cache::new(cache.limit);
+    let empty = Cache::new(cache.budget);
     mem::forget(mem::replace(&mut *cache, empty));
 }

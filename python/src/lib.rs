@@ -28,7 +28,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::cache::{cache_info, clear_cache, forget_cache, set_cache_limit};
+    use crate::cache::{cache_info, clear_cache, forget_cache, set_cache_budget};
     #[pymodule_export]
     use crate::cuda::{Event, Stream, add_library_folder};
     #[pymodule_export]

@@ -21,10 +21,10 @@ def run_python(program: str) -> None:
 
 @pytest.fixture
 def empty_cache() -> Iterator[None]:
-    limit = crossfft.cache_info().limit
+    budget = crossfft.cache_info().budget
     crossfft.clear_cache()
     yield
-    crossfft.set_cache_limit(limit)
+    crossfft.set_cache_budget(budget)
 
 
 def test_calls_from_many_threads(place: Place) -> None:
@@ -118,15 +118,15 @@ def test_the_cache_stays_within_its_bounds() -> None:
     for n in range(1, 400):
         crossfft.fft([1.0], n)
     assert crossfft.cache_info().plans == 256
-    crossfft.set_cache_limit(100_000)
+    crossfft.set_cache_budget(100_000)
     for n in 10, 5000, 100_003, 20:
         assert_close(crossfft.fft([1j], n), np.full(n, 1j))
         assert 0 < crossfft.cache_info().bytes <= 100_000
-    crossfft.set_cache_limit(0)
+    crossfft.set_cache_budget(0)
     assert_close(crossfft.fft([1j], 8), np.full(8, 1j))
     assert crossfft.cache_info() == (0, 0, 0)
     with pytest.raises(ValueError, match="negative"):
-        crossfft.set_cache_limit(-1)
+        crossfft.set_cache_budget(-1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")

@@ -71,7 +71,7 @@ fn warm_calls_of_a_shared_plan_and_of_a_cache_allocate_nothing() -> Result<()> {
     let mut round = || {
         let before = COUNT.get();
         shared.forward(&mut data)?;
-        let fft = Fft::complex([1, 1009]).along(1usize);
+        let fft = Fft::complex([1, 1009]).axes(1usize);
         cache.with_complex(&fft, |plan| plan.inverse(&mut data))?;
         Ok(COUNT.get() - before)
     };

@@ -34,14 +34,14 @@ fn a_builder_takes_one_axis_and_still_infers_a_list() {
 #[test]
 fn axes_may_be_unsigned() -> Result<()> {
     let (fft, first, last) = (Fft::real([2, 3, 4]), 0usize, 2usize);
-    assert_eq!(fft.clone().along(last), fft.clone().axes([2]));
-    assert_eq!(fft.clone().along([last, first]), fft.clone().axes([last as _, 0]));
-    assert_eq!(fft.clone().along(-1), fft.clone().axes([-1]));
-    let plan = fft.clone().along(vec![1, -1]).plan::<f32, _>(&Device::cpu())?;
-    assert_eq!(fft.clone().along(plan.axes()), fft.clone().axes([1, 2]));
-    assert_eq!(Convolution::new([4], [2]).along(first), Convolution::new([4], [2]).axes([0]));
+    assert_eq!(fft.clone().axes(along(last)), fft.clone().axes([2]));
+    assert_eq!(fft.clone().axes(along([last, first])), fft.clone().axes([last as _, 0]));
+    assert_eq!(fft.clone().axes(along(-1)), fft.clone().axes([-1]));
+    let plan = fft.clone().axes(along(vec![1, -1])).plan::<f32, _>(&Device::cpu())?;
+    assert_eq!(fft.clone().axes(along(plan.axes())), fft.clone().axes([1, 2]));
+    assert_eq!(Convolution::new([4], [2]).axes(along(first)), Convolution::new([4], [2]).axes([0]));
     assert_fails(
-        fft.along(usize::MAX).plan::<f32, _>(&Device::cpu()),
+        fft.axes(along(usize::MAX)).plan::<f32, _>(&Device::cpu()),
         &format!("axis {} is out of range for an array of 3 dimensions", isize::MAX),
     );
     let mut rows = [1, 2, 3, 4];

@@ -74,7 +74,7 @@ fn expressions() -> Checked {
         ops.sum_into(matrix(), columns, |x| x)?;
         let bank = FilterBank::from_dense([BANDS, COLUMNS], &ramp(BANDS * COLUMNS))?;
         let rows = shaped(&data, [ROWS, COLUMNS]);
-        ops.filter_into(&bank, 1, rows, shaped(bands, [ROWS, BANDS]), |x| x)?;
+        ops.filter_bank_into(&bank, 1, rows, shaped(bands, [ROWS, BANDS]), |x| x)?;
         let wholes = vec![ops.sum(&data, |x| x)?, ops.argmax(&data, |x| x)? as f32];
         Ok(outputs.into_iter().chain([wholes]).collect())
     };

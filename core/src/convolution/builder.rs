@@ -7,7 +7,7 @@ use super::shapes::Shapes;
 use crate::axes::AxesArgument;
 use crate::backend::PlanOptions;
 use crate::problem::Domain;
-use crate::{Axes, Element, FftBackend, Precision, Real, Result, along};
+use crate::{Element, FftBackend, Precision, Real, Result};
 
 /// Describes the convolution or correlation of a signal with a filter, and plans it.
 ///
@@ -43,14 +43,10 @@ impl Convolution {
     /// Convolves along these axes; a negative one counts from the end.
     ///
     /// It takes a list of `isize`, or one axis as an `isize`, a `usize` or `ndarray`'s `Axis`.
+    /// A list of the last two goes through [`along`](crate::along).
     pub fn axes<Form>(mut self, axes: impl AxesArgument<Form>) -> Self {
         self.axes = Some(axes.into_list().into_vec());
         self
-    }
-
-    /// [`axes`](Self::axes), for a list of `usize` or of `ndarray`'s `Axis`.
-    pub fn along(self, axes: impl Axes) -> Self {
-        self.axes(along(axes))
     }
 
     /// Sets which part of the result is kept.

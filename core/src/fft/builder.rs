@@ -9,7 +9,7 @@ use crate::axes::AxesArgument;
 use crate::axes::PerAxis;
 use crate::backend::PlanOptions;
 use crate::raw::PlanSet;
-use crate::{Axes, FftBackend, Norm, Real, Result, along};
+use crate::{FftBackend, Norm, Real, Result};
 
 /// The marker types that say what an [`Fft`] builds.
 pub mod mode {
@@ -111,14 +111,10 @@ impl<M> Fft<M> {
     /// dimensions are a batch of independent items.
     ///
     /// It takes a list of `isize`, or one axis as an `isize`, a `usize` or `ndarray`'s `Axis`.
+    /// A list of the last two goes through [`along`](crate::along).
     pub fn axes<Form>(mut self, axes: impl AxesArgument<Form>) -> Self {
         self.description.axes = Some(axes.into_list());
         self
-    }
-
-    /// [`axes`](Self::axes), for a list of `usize` or of `ndarray`'s `Axis`.
-    pub fn along(self, axes: impl Axes) -> Self {
-        self.axes(along(axes))
     }
 
     /// Sets the transform's length along each of its axes, like NumPy's `s`. With no

@@ -15,7 +15,7 @@ impl<B: FftBackend> Ops<B> {
     /// # Errors
     /// As for [`map`](Self::map). The inputs must broadcast to a shape with the bank's bins along
     /// the axis, and the output must have that shape with the bands in their place.
-    pub fn filter_into<
+    pub fn filter_bank_into<
         E: Storage,
         I,
         S: Sources<I, B, Real = RealOf<E>>,

@@ -52,7 +52,7 @@ pub async fn evaluate(device: String) -> Result<Vec<f32>, JsError> {
     })?;
     let weights: Vec<_> = (0..2 * SHAPE[1]).map(|at| f64::from(at % 999 == 0)).collect();
     let bank = FilterBank::from_dense([2, SHAPE[1]], &weights)?;
-    ops.filter_into(&bank, -1, shaped(&x, SHAPE), shaped(&mut bands, [3, 2]), |x| x)?;
+    ops.filter_bank_into(&bank, -1, shaped(&x, SHAPE), shaped(&mut bands, [3, 2]), |x| x)?;
 
     let mut results = Vec::new();
     for buffer in [x, sums, places, bands] {

@@ -11,7 +11,7 @@ input's device. PyTorch can differentiate all of them.
 import os
 
 from crossfft import _devices, _native, scipy_backend
-from crossfft._cache import cache_info, clear_cache, set_cache_limit
+from crossfft._cache import cache_info, clear_cache, set_cache_budget
 from crossfft._complex import fft, fft2, fftn, ifft, ifft2, ifftn
 from crossfft._convolve import fftconvolve
 from crossfft._devices import devices
@@ -74,7 +74,7 @@ __all__ = [
     "rfftfreq",
     "rfftn",
     "scipy_backend",
-    "set_cache_limit",
+    "set_cache_budget",
     "set_workers",
     "stft",
 ]

@@ -15,7 +15,7 @@ class CacheInfo(NamedTuple):
     #: About how much memory they hold, on the host and on devices.
     bytes: int
     #: The most that they may hold.
-    limit: int
+    budget: int
 
 
 def cache_info() -> CacheInfo:
@@ -23,17 +23,17 @@ def cache_info() -> CacheInfo:
     return CacheInfo(*_native.cache_info())
 
 
-def set_cache_limit(limit: int) -> None:
+def set_cache_budget(budget: int) -> None:
     """Set the most bytes that cached plans may hold, and drop those unused for longest to fit.
 
     Parameters
     ----------
-    limit : int
+    budget : int
         It starts as 256 MiB. With zero, each call makes its plan afresh.
     """
-    if operator.index(limit) < 0:
-        raise ValueError(f"the limit of the cache cannot be negative, as {limit} is")
-    _native.set_cache_limit(min(limit, sys.maxsize))
+    if operator.index(budget) < 0:
+        raise ValueError(f"the budget of the cache cannot be negative, as {budget} is")
+    _native.set_cache_budget(min(budget, sys.maxsize))
 
 
 def clear_cache() -> None:

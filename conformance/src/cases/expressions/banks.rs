@@ -45,11 +45,13 @@ pub(super) fn drawn<T: Real, B: FftBackend>(target: &Target<B>, seed: u64) -> Ch
     let what = format!("the bank of {bins} bins to {shape:?}");
     if seed.is_multiple_of(2) {
         let mut output = vec![T::nan(); outer * bands * inner];
-        ops.filter_into(&bank, axis, inputs, shaped(&mut output, shape), |(z, _)| z.norm_sqr())?;
+        ops.filter_bank_into(&bank, axis, inputs, shaped(&mut output, shape), |(z, _)| {
+            z.norm_sqr()
+        })?;
         return close(&what, &widen(&output), &expected(&|z, _, _| z.norm_sqr().into()), 0.0);
     }
     let mut output = vec![Complex::new(T::nan(), T::nan()); outer * bands * inner];
-    ops.filter_into(&bank, axis, inputs, shaped(&mut output, shape), |(z, gain)| {
+    ops.filter_bank_into(&bank, axis, inputs, shaped(&mut output, shape), |(z, gain)| {
         z * gain + z.index(axis)
     })?;
     close(&what, &widen(&output), &expected(&|z, gain, bin| z * gain + bin as f64), 0.0)
@@ -60,14 +62,14 @@ pub(super) fn entries<B: FftBackend>(target: &Target<B>) -> Checked {
     let entries = [(2, 1, 1.0), (0, 2, 2.0), (0, 1, 0.0), (0, 0, 1.0), (0, 2, 0.5)];
     let mut bands = [1.0f32; 3];
     let bank = FilterBank::from_entries::<f64>([3, 3], entries)?;
-    ops.filter_into(&bank, 0, &[1.0, f32::NAN, 4.0], &mut bands, |x| x)?;
+    ops.filter_bank_into(&bank, 0, &[1.0, f32::NAN, 4.0], &mut bands, |x| x)?;
     agree("the bands", &bands, &[11.0, 0.0, f32::NAN])?;
 
     let other = FilterBank::from_entries([3, 3], [(1, 0, 7.0f32)])?;
-    ops.filter_into(&other, 0, &[1.0, f32::NAN, 4.0], &mut bands, |x| x)?;
+    ops.filter_bank_into(&other, 0, &[1.0, f32::NAN, 4.0], &mut bands, |x| x)?;
     agree("the bands of another bank of that shape", &bands, &[0.0, 7.0, 0.0])?;
     let no_bins = FilterBank::from_dense::<f32>([3, 0], &[])?;
-    ops.filter_into(&no_bins, 0, &[0.0f32; 0], &mut bands, |x| x)?;
+    ops.filter_bank_into(&no_bins, 0, &[0.0f32; 0], &mut bands, |x| x)?;
     agree("the bands of no bins", &bands, &[0.0; 3])
 }
 
@@ -82,7 +84,7 @@ pub(super) fn mistakes<B: FftBackend>(target: &Target<B>) -> Checked {
         (Ops::new(&target.backend), FilterBank::from_dense([2, 3], &[1.0f32; 6])?);
     let (x, mut y) = ([1.0f32; 12], [5.0f32; 8]);
     let mut apply = |axis, from: [usize; 2], to: [usize; 2]| {
-        ops.filter_into(&bank, axis, shaped(&x, from), shaped(&mut y, to), |x| x)
+        ops.filter_bank_into(&bank, axis, shaped(&x, from), shaped(&mut y, to), |x| x)
     };
     refused("the wrong axis", apply(0, [4, 3], [4, 2]), &["3 bins", "[4, 3]"])?;
     refused("an axis out of range", apply(2, [4, 3], [4, 2]), &["axis 2"])?;
