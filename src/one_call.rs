@@ -16,7 +16,7 @@ pub fn default_cache() -> Result<&'static PlanCache> {
 /// The spectrum of a complex signal.
 ///
 /// # Errors
-/// [`Error::Invalid`] if the signal is empty, and those of [`Device::best`].
+/// [`Error::Invalid`] if the signal is empty, and those of [`Device::best_with_f64`].
 ///
 /// ```
 /// use crossfft::Complex64;

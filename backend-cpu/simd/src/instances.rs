@@ -234,6 +234,7 @@ macro_rules! straight_lines {
             Complex by complex: 2 3 4 5 6 7 8 9 10 11 12 13 14 15 18 20 27;
             Pairs by pairs: 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16;
             Samples by samples: 2 3 5 7 9;
+            Matrix by matrix: 2 3 4 5 6 7 8 9 10;
         );
     };
     ($module:ident, $vector:ty, $enable:meta; $($form:ident by $kernel:ident: $($radix:literal)*;)*) => {

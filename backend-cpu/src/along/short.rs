@@ -112,13 +112,10 @@ pub(super) fn matrix(
     // first, and for an even length the last.
     let skips_second = transform.kind == Kind::RealInverse;
     let inputs = if skips_second { transform.len } else { numbers };
-    let entry = |j, k| if k < outputs { definition.entry(j, k) } else { 0.0 };
     let row_pairs = outputs.div_ceil(2).next_multiple_of(kernels.lanes);
     let entries = tables.write(inputs * row_pairs, |table| {
         for j in (0..inputs).map(|input| input + usize::from(skips_second && input > 0)) {
-            (0..row_pairs).for_each(|pair| {
-                table.push(Complex64::new(entry(j, 2 * pair), entry(j, 2 * pair + 1)))
-            });
+            definition.row(j, row_pairs).for_each(|pair| table.push(pair));
         }
     })?;
     Ok(OneKernel {

@@ -1,14 +1,15 @@
-//! Lines of one butterfly, complex or real, a line to a call.
+//! Lines of one butterfly or one small matrix, a line to a call.
 
 use crossfft_core::Result;
-use crossfft_cpu_simd::Kernels;
 use crossfft_cpu_simd::along::straight_line::{Form, StraightLine, StraightLineKernel};
+use crossfft_cpu_simd::{Kernels, Table};
 use num_complex::Complex64;
 
 use super::transform::{Call, LineTransform};
 use crate::pass::Transform;
 use crate::recipe::groups::straight_line_kernel;
 use crate::tables::maker::Tables;
+use crate::tables::matrix::Matrix;
 use crate::tables::twiddles;
 
 pub(crate) struct StraightLineTransform {
@@ -18,20 +19,12 @@ pub(crate) struct StraightLineTransform {
 
 impl StraightLineTransform {
     pub fn new(tables: &mut Tables, kernels: &Kernels, transform: &Transform) -> Result<Self> {
-        let (&Transform { len, scale, .. }, inverse) = (transform, transform.is_inverse());
         let kernel = straight_line_kernel(kernels, transform).expect("a candidate has a kernel");
-        let (weight, has_pairs) =
-            (if inverse { 1.0 } else { scale / 2.0 }, kernel.form == Form::Pairs);
-        let twiddle_count = if has_pairs { kernel.radix.div_ceil(2) } else { 0 };
-        let constants = tables.write(2 + twiddle_count, |table| {
-            table.push(Complex64::new(scale, scale));
-            table.push(Complex64::new(weight, weight));
-            if has_pairs {
-                let twiddle = twiddles::real_split(len, inverse, weight);
-                (0..twiddle_count).for_each(|k| table.push(twiddle(k)));
-            }
-        })?;
-        Ok(Self { kernel, arguments: StraightLine { inverse, constants } })
+        let constants = match kernel.form {
+            Form::Matrix => matrix_rows(tables, transform)?,
+            _ => butterfly_constants(tables, &kernel, transform)?,
+        };
+        Ok(Self { kernel, arguments: StraightLine { inverse: transform.is_inverse(), constants } })
     }
 
     /// # Safety
@@ -53,4 +46,29 @@ impl LineTransform for StraightLineTransform {
         // SAFETY: both arrays have the call's lines.
         call.batch.each(from, to, |from, to| unsafe { self.run_line(from, to) });
     }
+}
+
+fn butterfly_constants(
+    tables: &mut Tables,
+    kernel: &StraightLineKernel,
+    transform: &Transform,
+) -> Result<Table> {
+    let (&Transform { len, scale, .. }, inverse) = (transform, transform.is_inverse());
+    let (weight, has_pairs) = (if inverse { 1.0 } else { scale / 2.0 }, kernel.form == Form::Pairs);
+    let twiddle_count = if has_pairs { kernel.radix.div_ceil(2) } else { 0 };
+    tables.write(2 + twiddle_count, |table| {
+        table.push(Complex64::new(scale, scale));
+        table.push(Complex64::new(weight, weight));
+        if has_pairs {
+            let twiddle = twiddles::real_split(len, inverse, weight);
+            (0..twiddle_count).for_each(|k| table.push(twiddle(k)));
+        }
+    })
+}
+
+fn matrix_rows(tables: &mut Tables, transform: &Transform) -> Result<Table> {
+    let (definition, len) = (Matrix::new(transform), transform.len);
+    tables.write(len * len.div_ceil(2), |table| {
+        (0..len).flat_map(|j| definition.row(j, len.div_ceil(2))).for_each(|pair| table.push(pair));
+    })
 }

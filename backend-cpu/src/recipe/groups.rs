@@ -50,6 +50,7 @@ pub(crate) fn straight_line_kernel(
             kernel.radix == transform.len
         }
         (Form::Pairs, Kind::RealForward | Kind::RealInverse) => 2 * kernel.radix == transform.len,
+        (Form::Matrix, Kind::Dct(_) | Kind::Dst(_)) => kernel.radix == transform.len,
         _ => false,
     };
     kernels.straight_lines.iter().copied().find(does_it)

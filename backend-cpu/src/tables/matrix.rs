@@ -4,6 +4,7 @@ use std::f64::consts::SQRT_2;
 
 use crossfft_core::math::Roots;
 use crossfft_core::problem::{Kind, TrigType};
+use num_complex::Complex64;
 
 use crate::pass::Transform;
 
@@ -51,6 +52,13 @@ impl Matrix {
                 }
                 _ => product(j / 2 * (k / 2), j % 2 == 1, k % 2 == 1),
             }
+    }
+
+    /// The entries of number `j` of the input, two to a complex number, with zeros after the last.
+    pub fn row(&self, j: usize, pairs: usize) -> impl Iterator<Item = Complex64> {
+        let [_, outputs] = self.transform.numbers();
+        let entry = move |k| if k < outputs { self.entry(j, k) } else { 0.0 };
+        (0..pairs).map(move |pair| Complex64::new(entry(2 * pair), entry(2 * pair + 1)))
     }
 
     fn cosine(&self, kind: TrigType, j: usize, k: usize) -> f64 {

@@ -155,7 +155,8 @@ fn straight_lines() -> impl Iterator<Item = String> {
         .chain(real)
         .flat_map(|(kind, len)| [format!("{kind}:P:[{len}]"), format!("i{kind}:P:[{len}]:scaled")]);
     let samples = [2, 3, 5, 7, 9].map(|len| format!("rfft:P:[{len}]:ortho"));
-    both_ways.chain(samples).flat_map(|problem| expanded(&[&problem]))
+    let matrices = (2..=10).map(|len| format!("TRIG:P:[{len}]:inplace:ortho"));
+    both_ways.chain(samples).chain(matrices).flat_map(|problem| expanded(&[&problem]))
 }
 
 fn expanded(problems: &[&str]) -> Vec<String> {

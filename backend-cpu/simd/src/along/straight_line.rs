@@ -1,5 +1,5 @@
-//! One line of one butterfly, with a number to a register and no loop: for a call that is over in
-//! nanoseconds. Every kernel reads all of its line before it writes any, and `V` has one lane.
+//! One line of one butterfly or matrix, with a number to a register and no loop: for a call that is
+//! over in nanoseconds. Every kernel reads all of its line before it writes any, and `V` has one lane.
 
 // Only x86 has such a vector beside its wider ones.
 #![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
@@ -23,7 +23,7 @@ pub struct StraightLine {
     /// Whether the transform is an inverse.
     pub inverse: bool,
     /// The scale, in both parts. For [pairs](Form::Pairs) then the `h` of [`super::real`], in both
-    /// parts, and each `w`.
+    /// parts, and each `w`. For a [matrix](Form::Matrix), only its rows, each in whole pairs.
     pub constants: Table,
 }
 
@@ -36,6 +36,8 @@ pub enum Form {
     Pairs,
     /// The samples of a real line, in a forward transform.
     Samples,
+    /// The samples of a cosine or sine transform, which has a square matrix for a butterfly.
+    Matrix,
 }
 
 /// The kernel of one form and radix.
@@ -104,6 +106,32 @@ pub(crate) unsafe fn samples<V: Vector, const R: usize>(
                 }
             },
         );
+    }
+}
+
+/// Each sample adds its multiple of a row of the matrix, two outputs to a register.
+#[inline(always)]
+pub(crate) unsafe fn matrix<V: Vector, const R: usize>(
+    line: &StraightLine,
+    from: *mut u8,
+    to: *mut u8,
+) {
+    let (entries, pairs) = (line.constants.open(), R.div_ceil(2));
+    // SAFETY: both lines have `R` numbers, and the table has `R` rows.
+    unsafe {
+        let entry = |row, pair| V::load(element_at::<V>(entries, row * pairs + pair));
+        let mut samples = [V::load_real(from); R];
+        for index in 1..R {
+            samples[index] = V::load_real(from.wrapping_add(index * V::WIDTH));
+        }
+        for pair in 0..pairs {
+            let mut sum = samples[0].mul(entry(0, pair));
+            for row in 1..R {
+                sum = samples[row].mul_add(entry(row, pair), sum);
+            }
+            let to = element_at::<V>(to, pair);
+            if 2 * pair + 1 < R { sum.store(to) } else { sum.store_first(to, 1) }
+        }
     }
 }
 

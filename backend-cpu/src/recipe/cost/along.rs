@@ -130,6 +130,7 @@ fn straight_line(unit: Unit, transform: &Transform) -> f64 {
             Form::Complex => kernel.operations + kernel.radix,
             Form::Pairs => kernel.operations + SPLIT_OPERATIONS * kernel.radix,
             Form::Samples => kernel.operations,
+            Form::Matrix => kernel.radix * kernel.radix.div_ceil(2),
         });
     unit.weights.straight_line + operations as f64 * unit.weights.straight_line_operation
 }
