@@ -44,6 +44,7 @@ pub fn labelled(cpu: &Cpu, problem: &Problem, label: &str) -> Option<Candidate> 
 
 /// The nanoseconds that each of some candidates of one problem takes.
 pub fn time(candidates: &[Candidate]) -> Result<Vec<f64>> {
+    assert!(candidates.windows(2).all(|pair| pair[0].problem == pair[1].problem));
     let plans = candidates.iter().map(Candidate::plan).collect::<Result<Vec<_>>>()?;
     candidates.first().map_or(Ok(Vec::new()), |first| timing::nanoseconds(&first.problem, &plans))
 }

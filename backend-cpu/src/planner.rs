@@ -56,6 +56,9 @@ pub(crate) fn plan(
 
 /// The passes of a transform whose lines memory can hold.
 pub(crate) fn schedule(problem: &Problem, threads: usize) -> Result<Schedule> {
+    if problem.is_empty() {
+        return Err(Error::Invalid("a problem with no elements needs no plan".into()));
+    }
     // Every algorithm holds a line somewhere, and this bounds the time that factoring takes.
     for axis in problem.axes() {
         let bytes = axis.len as u128 * problem.precision().bytes() as u128;

@@ -38,7 +38,7 @@ impl Task for BlockTask {
     fn scratch_bytes(&self) -> usize {
         let last = self.pass.inner().count - (self.blocks_in_row - 1) * self.block_lines;
         let vectors = last.max(self.block_lines).div_ceil(self.kernels.lanes);
-        self.cells * vectors * self.kernels.vector_bytes()
+        self.cells.saturating_mul(vectors * self.kernels.vector_bytes())
     }
 
     unsafe fn run(&self, arrays: &Arrays, units: Range<usize>, scratch: *mut u8, _: Option<&Team>) {

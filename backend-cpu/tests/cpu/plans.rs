@@ -2,7 +2,7 @@
 
 use crossfft_core::backend::{Operands, PlanInfo, RawView};
 use crossfft_core::problem::Problem;
-use crossfft_core::{Engine, Error, FftBackend, Result};
+use crossfft_core::{Effort, Engine, Error, FftBackend, Result};
 use crossfft_cpu::{Cpu, InstructionSet};
 use libtest_mimic::Trial;
 
@@ -22,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
         helpers_round_as_the_caller_does,
         arrays_need_no_second_array,
         what_memory_cannot_hold_is_an_error,
+        an_empty_problem_is_never_measured,
         bad_settings_are_errors
     ]
 }
@@ -178,6 +179,14 @@ fn what_memory_cannot_hold_is_an_error() -> Result<()> {
             assert!(matches!(planned, Err(Error::OutOfMemory { .. })), "{len}: {planned:?}");
         }
     }
+    Ok(())
+}
+
+fn an_empty_problem_is_never_measured() -> Result<()> {
+    let mut options = options(Engine::Auto);
+    options.effort = Effort::Measure;
+    let outcome = Cpu::new().plan(&"fft:f32:0/1024/1024:1024/1/1".parse()?, &options);
+    assert!(matches!(outcome, Err(Error::Invalid(_))), "{outcome:?}");
     Ok(())
 }
 
