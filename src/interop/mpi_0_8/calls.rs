@@ -74,10 +74,4 @@ impl Request {
         let _ = checked("MPI_Cancel", || unsafe { ffi::MPI_Cancel(&mut self.raw) });
         let _ = self.wait();
     }
-
-    /// Gives up a send that will never be received. Few libraries can cancel one.
-    pub(super) fn abandon(mut self) {
-        // SAFETY: the request is live, and is not used again.
-        let _ = checked("MPI_Request_free", || unsafe { ffi::MPI_Request_free(&mut self.raw) });
-    }
 }

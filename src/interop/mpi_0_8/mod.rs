@@ -72,7 +72,7 @@ struct Mpi {
     communicator: ffi::MPI_Comm,
     rank: usize,
     size: usize,
-    /// Sends have been abandoned, which a later receive would take for its own.
+    /// Receives have been cancelled, and a later one could take their messages for its own.
     has_lost_messages: Cell<bool>,
 }
 
@@ -88,7 +88,7 @@ impl Mpi {
     }
 
     /// # Safety
-    /// `piece` stays as it is until the request has ended, or can no longer be received.
+    /// `piece` stays as it is until the request has ended.
     unsafe fn send(&self, peer: usize, piece: &[u8]) -> Result<Request> {
         let (start, len, peer) = (piece.as_ptr().cast(), piece.len() as c_int, peer as c_int);
         // SAFETY: the caller's promise.
@@ -97,13 +97,22 @@ impl Mpi {
         })
     }
 
+    /// An error on every rank, unless each has `started` its messages. The call is collective.
+    fn agree(&self, started: Result<()>) -> Result<()> {
+        let first_failure = self.minimum(if started.is_ok() { i64::MAX } else { self.rank as i64 });
+        match started.and(first_failure)? {
+            i64::MAX => Ok(()),
+            rank => Err(Error::Invalid(format!("rank {rank} could not start its messages"))),
+        }
+    }
+
     /// Ends an exchange of which some rank could not start its part. The call is collective.
     fn call_off(&self, sends: Vec<Request>, receives: Vec<Request>) {
         self.has_lost_messages.set(true);
-        receives.into_iter().for_each(Request::cancel);
-        // Once every rank is here, none is reading another's memory.
+        // Few libraries can cancel a send. Each has its receive until every rank is past here.
+        sends.into_iter().for_each(|send| drop(send.wait()));
         let _ = self.minimum(0);
-        sends.into_iter().for_each(Request::abandon);
+        receives.into_iter().for_each(Request::cancel);
     }
 }
 
@@ -156,32 +165,28 @@ impl Transport for Mpi {
             ));
         }
         let (mut sends, mut receives) = (Vec::new(), Vec::new());
-        let start_all = || {
-            for (peer, bytes) in incoming {
-                for piece in bytes.chunks_mut(PIECE_BYTES) {
+        let receiving = incoming.into_iter().try_for_each(|(peer, bytes)| {
+            bytes.chunks_mut(PIECE_BYTES).try_for_each(|piece| {
+                // SAFETY: every request is ended below.
+                unsafe { self.receive(peer, piece) }.map(|receive| receives.push(receive))
+            })
+        });
+        // No send starts before its receive has, so that every send can end.
+        let started = self.agree(receiving).and_then(|()| {
+            self.agree(outgoing.into_iter().try_for_each(|(peer, bytes)| {
+                bytes.chunks(PIECE_BYTES).try_for_each(|piece| {
                     // SAFETY: every request is ended below.
-                    receives.push(unsafe { self.receive(peer, piece) }?);
-                }
-            }
-            for (peer, bytes) in outgoing {
-                for piece in bytes.chunks(PIECE_BYTES) {
-                    // SAFETY: every request is ended below, or abandoned with no receive left.
-                    sends.push(unsafe { self.send(peer, piece) }?);
-                }
-            }
-            Ok(())
-        };
-        let started = start_all();
-        // Its peers would wait for ever for a rank that has not started. Messages flow meanwhile.
-        let first_failure = self.minimum(if started.is_ok() { i64::MAX } else { self.rank as i64 });
-        if first_failure == Ok(i64::MAX) {
-            // Each must end, whatever becomes of the others.
-            let outcomes: Vec<_> = receives.into_iter().chain(sends).map(Request::wait).collect();
-            return outcomes.into_iter().collect();
+                    unsafe { self.send(peer, piece) }.map(|send| sends.push(send))
+                })
+            }))
+        });
+        if started.is_err() {
+            self.call_off(sends, receives);
+            return started;
         }
-        self.call_off(sends, receives);
-        let rank = started.and(first_failure)?;
-        Err(Error::Invalid(format!("rank {rank} could not start its messages")))
+        // Each must end, whatever becomes of the others.
+        let outcomes: Vec<_> = receives.into_iter().chain(sends).map(Request::wait).collect();
+        outcomes.into_iter().collect()
     }
 }
 
