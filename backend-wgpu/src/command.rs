@@ -106,7 +106,7 @@ impl Gpu {
     fn bind_groups(
         &self,
         dispatches: &[Dispatch],
-        pipelines: &[&Pipeline],
+        pipelines: &[Arc<Pipeline>],
         uniforms: &wgpu::Buffer,
     ) -> Vec<wgpu::BindGroup> {
         let mut groups: Vec<wgpu::BindGroup> = Vec::new();

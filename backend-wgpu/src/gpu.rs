@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::pin::Pin;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crossfft_core::{Error, Result};
@@ -32,6 +33,7 @@ pub(crate) struct Gpu {
     pub uniform_buffers: Mutex<VecDeque<(Vec<u8>, wgpu::Buffer)>>,
     /// The scopes that have not yet answered, the oldest first.
     verdicts: Mutex<VecDeque<Verdict>>,
+    late_errors: AtomicUsize,
 }
 
 /// Who opened a device.
@@ -68,6 +70,7 @@ impl Gpu {
             loss,
             uniform_buffers: Mutex::default(),
             verdicts: Mutex::default(),
+            late_errors: AtomicUsize::new(0),
         }
     }
 
@@ -105,9 +108,19 @@ impl Gpu {
         let mut verdicts = lock(&self.verdicts);
         while let Some(outcome) = verdicts.front_mut().and_then(now) {
             verdicts.pop_front();
-            outcome?;
+            outcome.inspect_err(|_| self.forget_cached_objects())?;
         }
         Ok(())
+    }
+
+    /// How many errors have come after their call. What was made before the last may be invalid.
+    pub fn late_errors(&self) -> usize {
+        self.late_errors.load(Relaxed)
+    }
+
+    fn forget_cached_objects(&self) {
+        self.late_errors.fetch_add(1, Relaxed);
+        lock(&self.uniform_buffers).clear();
     }
 
     /// A lost device fails no scope.
@@ -149,7 +162,7 @@ impl Gpu {
         // They leave the list, where another call would put its waker in the place of this one's.
         let verdicts = std::mem::take(&mut *lock(&self.verdicts));
         for verdict in verdicts {
-            verdict.await?;
+            verdict.await.inspect_err(|_| self.forget_cached_objects())?;
         }
         self.check_not_lost("Device::poll").and(outcome)
     }

@@ -1,7 +1,7 @@
 //! Kernels, and the pipelines that each becomes: one for each way that its arrays share buffers.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::{fmt, thread};
 
 use crossfft_core::{Error, Result};
@@ -49,30 +49,42 @@ pub(crate) struct Module {
     /// For each storage buffer, whether it is writable.
     written: Vec<bool>,
     pub threads: usize,
-    /// A failure is not kept, as it may be for a lack of memory that passes.
-    pipeline: OnceLock<Pipeline>,
-    /// Makes threads that need it at once compile it once.
-    compiling: Mutex<()>,
+    /// A failure is not kept, as it may be for a lack of memory that passes. The lock makes threads
+    /// that need it at once compile it once.
+    pipeline: Mutex<Option<Arc<Pipeline>>>,
 }
 
 pub(crate) struct Pipeline {
     pub compiled: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
+    /// [`Gpu::late_errors`] when it was made.
+    late_errors: usize,
+}
+
+impl Pipeline {
+    /// An error that a browser has reported since may have been this one's.
+    fn is_trusted(&self, gpu: &Gpu) -> bool {
+        self.late_errors == gpu.late_errors()
+    }
 }
 
 impl Module {
     pub fn new(source: String, written: Vec<bool>, threads: usize) -> Self {
-        Self { source, written, threads, pipeline: OnceLock::new(), compiling: Mutex::default() }
+        Self { source, written, threads, pipeline: Mutex::default() }
     }
 
-    pub fn pipeline(&self, gpu: &Gpu) -> Result<&Pipeline> {
-        let _turn = self.pipeline.get().is_none().then(|| lock(&self.compiling));
-        if let Some(known) = self.pipeline.get() {
-            return Ok(known);
+    pub fn pipeline(&self, gpu: &Gpu) -> Result<Arc<Pipeline>> {
+        let mut kept = lock(&self.pipeline);
+        if let Some(known) = kept.as_ref().filter(|known| known.is_trusted(gpu)) {
+            return Ok(Arc::clone(known));
         }
         let module = self.parse(gpu)?;
-        let pipeline = gpu.checked(COMPILE, 0, || self.compile(&gpu.device, &module))?;
-        Ok(self.pipeline.get_or_init(|| pipeline))
+        let pipeline = gpu.checked(COMPILE, 0, || self.compile(gpu, &module))?;
+        Ok(Arc::clone(kept.insert(Arc::new(pipeline))))
+    }
+
+    fn is_compiled(&self, gpu: &Gpu) -> bool {
+        lock(&self.pipeline).as_ref().is_some_and(|known| known.is_trusted(gpu))
     }
 
     fn parse(&self, gpu: &Gpu) -> Result<wgpu::ShaderModule> {
@@ -98,7 +110,8 @@ impl Module {
         })
     }
 
-    fn compile(&self, device: &wgpu::Device, module: &wgpu::ShaderModule) -> Pipeline {
+    fn compile(&self, gpu: &Gpu, module: &wgpu::ShaderModule) -> Pipeline {
+        let device = &gpu.device;
         let (label, layout) = (Some("crossfft"), self.bind_group_layout(device));
         let whole_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
@@ -116,7 +129,7 @@ impl Module {
             },
             cache: None,
         });
-        Pipeline { compiled, layout }
+        Pipeline { compiled, layout, late_errors: gpu.late_errors() }
     }
 
     fn bind_group_layout(&self, device: &wgpu::Device) -> wgpu::BindGroupLayout {
@@ -141,7 +154,7 @@ impl Module {
 /// Compiles those of the modules that are not yet, side by side where there are threads.
 pub(crate) fn compile_all<'a>(gpu: &Gpu, modules: impl Iterator<Item = &'a Module>) -> Result<()> {
     let mut needed: Vec<&Module> = Vec::new();
-    for module in modules.filter(|module| module.pipeline.get().is_none()) {
+    for module in modules.filter(|module| !module.is_compiled(gpu)) {
         if !needed.iter().any(|known| std::ptr::eq(*known, module)) {
             needed.push(module);
         }

@@ -87,7 +87,9 @@ impl Queue {
         let accepted = held.len();
         held.append(&mut dispatches);
         let threads = held.iter().map(|own| own.groups.saturating_mul(own.module.threads));
-        let is_due = self.gpu.owner == Owner::Caller
+        // A browser finds a call's error late, and voids all that was submitted with it.
+        let is_due = IS_BROWSER
+            || self.gpu.owner == Owner::Caller
             || held.len() >= DISPATCHES_PER_SUBMISSION
             || threads.fold(0, usize::saturating_add) >= THREADS_PER_SUBMISSION;
         if !is_due {
