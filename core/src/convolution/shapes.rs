@@ -83,7 +83,11 @@ pub(super) struct Packed {
 impl Packed {
     pub(super) fn new(shape: Vec<usize>) -> Result<Self> {
         element_count(&shape)?;
-        let (strides, len) = packed_strides(&shape);
+        let (mut strides, len) = packed_strides(&shape);
+        if len == 0 {
+            // None is ever taken, and the other lengths could make their multiples overflow.
+            strides.fill(0);
+        }
         Ok(Self { shape, strides, len })
     }
 

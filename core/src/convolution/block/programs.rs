@@ -151,9 +151,8 @@ impl Layout {
 
     /// The channels of one of the caller's arrays as input, and as packed rows of `row` as output.
     fn rows_of(&self, array: &Packed, rows: &Packed, row: usize) -> impl Iterator<Item = Dim> {
-        // Only an array with no channels can have strides that large, and they are never taken.
         let dim = move |i: usize| {
-            Dim::new(array.shape[i], array.strides[i], rows.strides[i].saturating_mul(row as isize))
+            Dim::new(array.shape[i], array.strides[i], rows.strides[i] * row as isize)
         };
         self.shapes.others().map(dim)
     }
