@@ -62,7 +62,8 @@ pub(super) fn levels(block: usize, taps: usize, channels: usize, grain: Grain) -
         let size = levels[last].size.saturating_mul(grain.growth);
         let later = taps.saturating_sub(size.saturating_mul(2));
         let saving = (later / (levels[last].size / block)).saturating_mul(channels.max(1));
-        if later == 0 || size > LONGEST_PARTITION || saving < grain.least_saving {
+        // Taps that do not fill one partition would not pay for its transforms.
+        if later < size || size > LONGEST_PARTITION || saving < grain.least_saving {
             return levels;
         }
         levels[last].taps.end = 2 * size;
