@@ -12,6 +12,10 @@ use crate::pass::{Layout, Loop, Pass, Transform};
 /// The most vectors in a cell, where lines are rows. More would only lengthen the loops.
 const MAX_ROW_VECTORS: usize = 8;
 
+/// Where lines come from memory, a block this large gains more from its long runs than it loses by
+/// outgrowing a smaller second-level cache.
+const LEAST_FAR_BLOCK_BYTES: usize = 1 << 20;
+
 /// The loop whose lines fill the lanes, counted from the innermost.
 pub(crate) fn lane_loop(pass: &Pass, from_innermost: usize) -> Loop {
     pass.loops[pass.loops.len() - 1 - from_innermost]
@@ -52,7 +56,7 @@ pub(crate) fn cell_vectors(kernels: &Kernels, pass: &Pass, lanes: Loop, cells: u
             bytes if bytes <= l2_bytes() => {
                 fitting(l2_bytes() / 8).clamp(cache_lines(1), cache_lines(4))
             }
-            _ => fitting(l2_bytes()).clamp(cache_lines(2), cache_lines(8)),
+            _ => fitting(l2_bytes().max(LEAST_FAR_BLOCK_BYTES)).clamp(cache_lines(2), cache_lines(8)),
         })
     };
     let whole = (lanes.count / kernels.lanes).max(1);
