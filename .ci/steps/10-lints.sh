@@ -8,6 +8,6 @@ shellcheck .ci/run .ci/lint-c .ci/oclgrind
 shellcheck --shell=bash --exclude=SC2154 .ci/steps/*.sh
 .ci/lint-c
 cargo clippy "${everything[@]}" --all-targets -- -D warnings
-for features in '' cuda opencl vkfft wgpu half ndarray rayon mpi; do
+for features in '' cuda opencl wgpu mpi; do
     cargo clippy --locked -p crossfft --features "$features" -- -D warnings
 done

@@ -1,7 +1,9 @@
 # The CPU's unsafe code: kernels that check their bounds, Valgrind, and the thread pool under loom
 need_packages build-essential valgrind
 
-cargo test --locked --quiet --profile checked -p crossfft-cpu --test cpu
+# This is the profile "checked", but shares the other crates' builds with the step "tests".
+cargo test --locked --quiet --test cpu --config profile.dev.package.crossfft-cpu-simd.debug-assertions=true \
+    --config profile.dev.package.crossfft-cpu-simd.overflow-checks=true
 
 # Valgrind hides AVX-512, so that set is reported as ignored here. It lacks flush-to-zero too.
 # Optimised Rust compares the unused payloads of enums, which it would take for undefined values.

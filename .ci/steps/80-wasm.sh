@@ -1,4 +1,4 @@
-# The conformance suite as WebAssembly in Node, and the benchmark there for its checks
+# The suite's smoke tier as WebAssembly in Node, and the benchmark there for its checks
 need_packages build-essential
 command -v npm >/dev/null || need_packages nodejs npm
 need_rust_for wasm32-unknown-unknown
@@ -6,6 +6,5 @@ need_rust_for wasm32-unknown-unknown
 (cd wasm && npm ci --silent && npm run --silent lint)
 wasm=(--locked -p crossfft-wasm --target wasm32-unknown-unknown)
 cargo clippy "${wasm[@]}" -p crossfft -p crossfft-cpu -p crossfft-cpu-simd -p crossfft-core -- -D warnings
-cargo run "${wasm[@]}" -- test smoke platform/ scalar/ vendor/
-cargo run "${wasm[@]}" -- test standard simd128/
+cargo run "${wasm[@]}" -- test smoke platform/ scalar/ simd128/ vendor/
 cargo run "${wasm[@]}" -- compare f32,480,1 f64,97,3

@@ -27,6 +27,8 @@ install_from() {
 # The three builds share a folder. The files of the first, which git has just written, are the newest,
 # so Cargo compiles little for the other two.
 export CARGO_TARGET_DIR=$scratch/python-builds
+# Nothing here is timed, and full optimisation takes twice as long.
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off
 mkdir "$outside/snapshot"
 git ls-files -z --cached --others --exclude-standard |
     tar --create --null --files-from - --ignore-failed-read | tar --extract -C "$outside/snapshot"

@@ -13,6 +13,8 @@ fi
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 # The newest core that QEMU knows signs its pointers, which is slow to emulate.
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu'
+# Cargo locks its folder for a whole build, and other steps may be running.
+export CARGO_TARGET_DIR=$scratch/neon
 # The checks of each algorithm would add minutes. Of the tests of plans, one has code for ARM.
 for tests in cpu/neon/ helpers_round; do
     CROSSFFT_TIER=standard cargo test --locked --quiet "${standard_library[@]}" --target $target \
