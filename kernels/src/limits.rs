@@ -1,7 +1,7 @@
 //! What a device reports about itself. A recipe is a pure function of a problem and these.
 
 /// What suits NVIDIA's compiler for Vulkan, which checks the bounds of every access and does not
-/// count on more than one large group to a unit. Of 100, 120 and 140, this was fastest on an H100.
+/// count on more than one large group to a unit. On an H100, 125 is as fast, and 100 and 160 are slower.
 pub const WGSL_REGISTER_PERCENT: usize = 140;
 
 /// The language that kernels are written in.

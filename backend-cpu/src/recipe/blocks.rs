@@ -56,7 +56,9 @@ pub(crate) fn cell_vectors(kernels: &Kernels, pass: &Pass, lanes: Loop, cells: u
             bytes if bytes <= l2_bytes() => {
                 fitting(l2_bytes() / 8).clamp(cache_lines(1), cache_lines(4))
             }
-            _ => fitting(l2_bytes().max(LEAST_FAR_BLOCK_BYTES)).clamp(cache_lines(2), cache_lines(8)),
+            _ => {
+                fitting(l2_bytes().max(LEAST_FAR_BLOCK_BYTES)).clamp(cache_lines(2), cache_lines(8))
+            }
         })
     };
     let whole = (lanes.count / kernels.lanes).max(1);
