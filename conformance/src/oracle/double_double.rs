@@ -1,6 +1,6 @@
 //! Real and complex numbers of about 106 bits, each the unevaluated sum of two `f64`.
 //!
-//! Only IEEE addition and multiplication are used, so the results do not depend on a maths
+//! Only IEEE arithmetic is used, so the results do not depend on a maths
 //! library or on the processor.
 
 use std::ops::{Add, Mul, Neg, Sub};
@@ -90,14 +90,23 @@ fn halves(value: f64) -> (f64, f64) {
     (upper, value - upper)
 }
 
+/// What `a * b` lost when it was rounded to `product`. Both ways are exact.
+#[inline(always)]
+fn rounding_error(a: f64, b: f64, product: f64) -> f64 {
+    if cfg!(any(target_arch = "aarch64", target_feature = "fma")) {
+        return a.mul_add(b, -product);
+    }
+    let ((a_hi, a_lo), (b_hi, b_lo)) = (halves(a), halves(b));
+    ((a_hi * b_hi - product) + a_hi * b_lo + a_lo * b_hi) + a_lo * b_lo
+}
+
 impl Mul for Wide {
     type Output = Self;
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         let product = self.hi * other.hi;
-        let ((a, b), (c, d)) = (halves(self.hi), halves(other.hi));
-        let lost = ((a * c - product) + a * d + b * c) + b * d;
+        let lost = rounding_error(self.hi, other.hi, product);
         Self::normalized(product, lost + (self.hi * other.lo + self.lo * other.hi))
     }
 }

@@ -92,11 +92,35 @@ fn split(out: &mut [Exact], input: &[Exact], stride: usize, radices: &[usize], r
     let mut terms = vec![Exact::default(); p];
     for k in 0..m {
         for (r, term) in terms.iter_mut().enumerate() {
-            *term = out[r * m + k] * roots[r * k * stride];
+            *term =
+                if r * k == 0 { out[r * m + k] } else { out[r * m + k] * roots[r * k * stride] };
         }
-        for q in 0..p {
-            let turned = (1..p).map(|r| terms[r] * roots[r * q % p * m * stride]);
-            out[q * m + k] = turned.fold(terms[0], |sum, term| sum + term);
+        odd_butterfly(&mut terms, |j| roots[j * m * stride], |q, bin| out[q * m + k] = bin);
+    }
+}
+
+/// The defining sums for an odd number of `terms`, which it overwrites. Terms `r` and `p - r` share
+/// their cosine and their sine, and so do bins `q` and `p - q`.
+fn odd_butterfly(
+    terms: &mut [Exact],
+    root: impl Fn(usize) -> Exact,
+    mut store: impl FnMut(usize, Exact),
+) {
+    let p = terms.len();
+    let half = 1..p.div_ceil(2);
+    for r in half.clone() {
+        (terms[r], terms[p - r]) = (terms[r] + terms[p - r], terms[r] - terms[p - r]);
+    }
+    store(0, half.clone().fold(terms[0], |sum, r| sum + terms[r]));
+    for q in half.clone() {
+        let (mut cosines, mut sines) = (terms[0], Exact::default());
+        for r in half.clone() {
+            let root = root(r * q % p);
+            cosines = cosines + terms[r].scaled(root.re);
+            sines = sines + terms[p - r].scaled(root.im);
         }
+        let turned = Exact { re: -sines.im, im: sines.re };
+        store(q, cosines + turned);
+        store(p - q, cosines - turned);
     }
 }
