@@ -11,6 +11,8 @@ mod minimal_backend;
 mod ndarray_views;
 mod plans;
 mod raw;
+#[cfg(feature = "rayon")]
+mod rayon_pool;
 mod sharing;
 
 use crossfft::{Complex64, Device};

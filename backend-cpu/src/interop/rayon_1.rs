@@ -4,16 +4,6 @@
 //! free. The caller never waits for one that is busy, and never runs another of the pool's tasks
 //! meanwhile, so plans may be run from inside the pool. Asking for a helper takes one small
 //! allocation of rayon's.
-//!
-//! ```
-//! use std::sync::Arc;
-//!
-//! use crossfft_cpu::interop::rayon_1;
-//!
-//! let pool = Arc::new(rayon_core::ThreadPoolBuilder::new().num_threads(3).build()?);
-//! assert_eq!(rayon_1::on_pool(pool).threads(), 3);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 use std::sync::Arc;
 

@@ -11,8 +11,6 @@ mod fenced;
 mod forced;
 mod paths;
 mod plans;
-#[cfg(feature = "rayon")]
-mod rayon_pool;
 
 use std::process::ExitCode;
 
@@ -28,8 +26,6 @@ fn main() -> ExitCode {
     caches().assume();
     let mut trials = plans::trials();
     trials.push(bounds::trial());
-    #[cfg(feature = "rayon")]
-    trials.push(rayon_pool::trial());
     for set in [Scalar, Simd128, Neon, Avx2, Avx512] {
         // An odd count of threads splits nothing evenly.
         match Cpu::with_threads(3).and_then(|cpu| cpu.with_instruction_set(set)) {

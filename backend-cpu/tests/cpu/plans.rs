@@ -44,7 +44,7 @@ fn info(cpu: &Cpu, problem: &str, engine: Engine) -> Result<PlanInfo> {
 }
 
 /// The output of a problem on fixed data of about this size.
-pub fn run(cpu: &Cpu, problem: &str, size: f32) -> Result<Vec<u8>> {
+fn run(cpu: &Cpu, problem: &str, size: f32) -> Result<Vec<u8>> {
     let problem: Problem = problem.parse()?;
     let mut plan = cpu.plan(&problem, &options(Engine::Generated))?;
     let numbers = 2 * problem.input_reach().len().max(problem.output_reach().len());
