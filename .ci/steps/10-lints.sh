@@ -8,6 +8,7 @@ shellcheck .ci/run .ci/lint-c .ci/oclgrind
 shellcheck --shell=bash --exclude=SC2154 .ci/steps/*.sh
 .ci/lint-c
 cargo clippy "${everything[@]}" --all-targets -- -D warnings
-for features in '' cuda opencl wgpu mpi; do
+# The steps "cuda-builds" and "web" build with the other two backends alone.
+for features in '' opencl mpi; do
     cargo clippy --locked -p crossfft --features "$features" -- -D warnings
 done

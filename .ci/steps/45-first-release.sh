@@ -15,9 +15,9 @@ for example in $(git ls-tree --name-only $release:examples); do
     git show "$release:examples/$example" >"examples/first_release_$example"
 done
 
-cargo build "${everything[@]}" --example 'first_release_*'
+cargo build "${every_feature[@]}" --example 'first_release_*'
 # The test of the manual reads the checkout, and is no program of a user's.
 # Two others spell out the backends, to which the feature wgpu adds one. They run without it.
-cargo test "${everything[@]}" --test first_release -- --skip manual:: \
+cargo test "${every_feature[@]}" --test first_release -- --skip manual:: \
     --skip every_listed_device_opens_by_its_name --skip a_wrong_name_is_never_another_device
 cargo test --locked --test first_release -- devices::

@@ -2,4 +2,4 @@
 need_every_feature
 need_packages oclgrind
 
-CARGO_FLAGS=${everything[*]} .ci/oclgrind
+CARGO_FLAGS=${every_feature[*]} .ci/oclgrind

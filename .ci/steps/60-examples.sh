@@ -1,7 +1,7 @@
 # The examples, which check their own results
 need_every_feature
 
-cargo build "${everything[@]}" --examples
+cargo build "${every_feature[@]}" --examples
 for source in examples/*.rs; do
     example=target/debug/examples/$(basename "$source" .rs)
     if grep -q 'crossfft::cuda' "$source"; then

@@ -27,8 +27,8 @@ install_from() {
 # The three builds share a folder. The files of the first, which git has just written, are the newest,
 # so Cargo compiles little for the other two.
 export CARGO_TARGET_DIR=$scratch/python-builds
-# Nothing here is timed, and full optimisation takes twice as long.
-export CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off
+# Nothing here is timed, and full optimisation takes three times as long.
+export MATURIN_PEP517_ARGS='--profile dev'
 mkdir "$outside/snapshot"
 git ls-files -z --cached --others --exclude-standard |
     tar --create --null --files-from - --ignore-failed-read | tar --extract -C "$outside/snapshot"
@@ -36,7 +36,7 @@ git ls-files -z --cached --others --exclude-standard |
     git -c user.name=CI -c user.email= commit --quiet --message 'The working tree')
 install_from repository "git+file://$outside/snapshot#subdirectory=python"
 
-(cd python && maturin build --quiet --locked --release --out "$outside")
+(cd python && maturin build --quiet --locked --profile dev --out "$outside")
 install_from wheel "$outside"/crossfft-*-abi3-*.whl
 
 (cd python && maturin sdist --out "$outside")
