@@ -2,6 +2,7 @@
 
 use crossfft_core::Result;
 use crossfft_core::problem::Kind;
+use crossfft_cpu_simd::CACHE_LINE;
 use crossfft_cpu_simd::across::stage::Site;
 use crossfft_cpu_simd::across::transfer::{Access, FourStepTwiddles};
 
@@ -25,6 +26,9 @@ const LIST_BYTES_PER_POINT: u128 = 256;
 
 /// How many elements ahead a strided line is fetched, where it is moved element by element.
 const PREFETCH_ELEMENTS: isize = 8;
+
+/// The fewest vectors in a row for which one more is a small price.
+const LEAST_ALIGNED_VECTORS: usize = 16;
 
 /// With `twiddles`, the pass stores whole packed rows multiplied by them.
 pub(crate) fn build(
@@ -56,9 +60,11 @@ pub(crate) fn build(
         cells: builder.cells,
         block_lines: recipe.vectors * kernels.lanes,
         blocks_in_row: whole_vectors.div_ceil(recipe.vectors),
+        aligns_blocks: false,
     };
     fuse_transfers(&mut task);
     plan_prefetches(&mut task);
+    task.aligns_blocks = gains_from_alignment(&task);
     let threads = task.pass.threads;
     Ok(Node::task(task, threads))
 }
@@ -171,6 +177,24 @@ fn fusable<'a>(
     let (layout, points) = (transfer.layout, stage.sites.len() * stage.radix);
     (transfer.access == Access::Columns && layout.is_whole() && layout.extent == points)
         .then_some(stage)
+}
+
+/// The caller's array seldom starts on a cache line. Where all the elements of a column lie alike in
+/// theirs, moving the borders of the blocks keeps each cache line to one block and each vector whole,
+/// at the price of one more vector in a row.
+fn gains_from_alignment(task: &BlockTask) -> bool {
+    let BlockTask { kernels, pass, store, .. } = task;
+    let lies_alike =
+        store.access == Access::Columns && store.layout.stride % CACHE_LINE as isize == 0;
+    let is_wide =
+        task.blocks_in_row > 1 && pass.inner().count >= LEAST_ALIGNED_VECTORS * kernels.lanes;
+    let first_block_fills_a_vector =
+        task.block_lines >= kernels.lanes + CACHE_LINE / kernels.element();
+    // The last vector of a short block repeats lines, which a lone stage may have written already.
+    let is_lone = task.operations.len() == 1;
+    // A four-step twiddle is rounded by its place in a vector, and no result may depend on an address.
+    let is_twiddled = task.twiddles.is_some();
+    lies_alike && is_wide && first_block_fills_a_vector && !is_lone && !is_twiddled
 }
 
 /// Strided lines are fetched a little before they are moved. Packed rows are one stream of memory,

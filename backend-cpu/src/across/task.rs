@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crossfft_cpu_simd::Kernels;
 use crossfft_cpu_simd::across::Block;
 use crossfft_cpu_simd::across::cells::Factor;
 use crossfft_cpu_simd::across::stage::{Side, Stage};
 use crossfft_cpu_simd::across::transfer::FourStepTwiddles;
+use crossfft_cpu_simd::{CACHE_LINE, Kernels};
 
 use super::program::{BlockStage, Operation, Prefetch};
 use super::transfer::Transfer;
@@ -28,6 +28,8 @@ pub(super) struct BlockTask {
     /// The lines in a block. The last of a row also takes those that would not fill a vector.
     pub block_lines: usize,
     pub blocks_in_row: usize,
+    /// Whether the blocks of a row, after its first, start on a cache line of the output.
+    pub aligns_blocks: bool,
 }
 
 impl Task for BlockTask {
@@ -37,7 +39,8 @@ impl Task for BlockTask {
 
     fn scratch_bytes(&self) -> usize {
         let last = self.pass.inner().count - (self.blocks_in_row - 1) * self.block_lines;
-        let vectors = last.max(self.block_lines).div_ceil(self.kernels.lanes);
+        let lead = if self.aligns_blocks { CACHE_LINE / self.kernels.element() - 1 } else { 0 };
+        let vectors = (last + lead).max(self.block_lines).div_ceil(self.kernels.lanes);
         self.cells.saturating_mul(vectors * self.kernels.vector_bytes())
     }
 
@@ -53,10 +56,11 @@ impl Task for BlockTask {
                 (row, index) = (row + 1, 0);
                 origin = self.pass.row(arrays, row);
             }
-            let first = index * self.block_lines;
+            let lead = self.lead(&origin);
+            let first = (index * self.block_lines).saturating_sub(lead);
             index += 1;
-            let lines =
-                if index == self.blocks_in_row { inner.count - first } else { self.block_lines };
+            let is_last = index == self.blocks_in_row;
+            let lines = if is_last { inner.count } else { index * self.block_lines - lead } - first;
             let block = Block { start: scratch, vectors: ((lines - 1) >> lanes_log2) + 1, lines };
             // SAFETY: these are lines of the pass, and the scratch memory holds the largest block.
             unsafe { self.transform(block, origin.moved(inner, first), first) };
@@ -65,6 +69,12 @@ impl Task for BlockTask {
 }
 
 impl BlockTask {
+    /// The lines by which a row's first block is short, and its last one long.
+    #[inline]
+    fn lead(&self, row: &LineStart) -> usize {
+        if self.aligns_blocks { row.to.re.addr() % CACHE_LINE / self.kernels.element() } else { 0 }
+    }
+
     /// # Safety
     /// The block's lines start at `line`, which is number `first` of its row.
     #[inline]

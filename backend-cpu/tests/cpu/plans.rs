@@ -19,6 +19,7 @@ pub fn trials() -> Vec<Trial> {
         only_large_problems_use_threads,
         a_forced_engine_is_the_one_used,
         planes_a_power_of_two_apart_give_the_same_bits,
+        an_arrays_place_in_a_cache_line_does_not_change_the_bits,
         helpers_round_as_the_caller_does,
         arrays_need_no_second_array,
         what_memory_cannot_hold_is_an_error,
@@ -45,14 +46,20 @@ fn info(cpu: &Cpu, problem: &str, engine: Engine) -> Result<PlanInfo> {
 
 /// The output of a problem on fixed data of about this size.
 fn run(cpu: &Cpu, problem: &str, size: f32) -> Result<Vec<u8>> {
+    run_at(cpu, problem, size, 0)
+}
+
+/// The same, in arrays that start `offset` bytes into their allocations.
+fn run_at(cpu: &Cpu, problem: &str, size: f32, offset: usize) -> Result<Vec<u8>> {
     let problem: Problem = problem.parse()?;
     let mut plan = cpu.plan(&problem, &options(Engine::Generated))?;
     let numbers = 2 * problem.input_reach().len().max(problem.output_reach().len());
     let mut bytes: Vec<u8> =
         (0..numbers).flat_map(|i| (size * (i as f32).sin()).to_ne_bytes()).collect();
-    let (input, output) = (cpu.allocate(bytes.len())?, cpu.allocate(bytes.len())?);
+    let (input, output) =
+        (cpu.allocate(offset + bytes.len())?, cpu.allocate(offset + bytes.len())?);
     let workspace = cpu.allocate(cpu.plan_info(&plan).workspace_bytes)?;
-    let mut operands = Operands::new(RawView::new(&input, 0), RawView::new(&output, 0));
+    let mut operands = Operands::new(RawView::new(&input, offset), RawView::new(&output, offset));
     operands.workspace = Some(RawView::new(&workspace, 0));
     // SAFETY: both arrays cover the problem's reach and `bytes`, and the workspace is the plan's.
     unsafe {
@@ -96,6 +103,28 @@ fn planes_a_power_of_two_apart_give_the_same_bits() -> Result<()> {
         Ok(data)
     };
     assert!(apart_by(1 << 20)? == apart_by(PLANE)?);
+    Ok(())
+}
+
+/// Blocks of columns move to meet the cache lines of the output.
+fn an_arrays_place_in_a_cache_line_does_not_change_the_bits() -> Result<()> {
+    let problems = [
+        "fft:f32::256/256/256,256/1/1",
+        "ifft:f32:2/81600/81600,136/1/1:600/136/136:scaled",
+        "fft:f32::8/4096/4096,4096/1/1",
+        "fft:f32::251/328/328,328/1/1",
+        "rfft:f32::360/526/264,526/1/1",
+        "fft:f32::262144/1/1",
+    ];
+    for set in InstructionSet::available() {
+        for (problem, threads) in problems.into_iter().zip([1, 3].into_iter().cycle()) {
+            let cpu = Cpu::with_threads(threads)?.with_instruction_set(set)?;
+            let aligned = run(&cpu, problem, 1.0)?;
+            for offset in [8, 16, 56] {
+                assert!(run_at(&cpu, problem, 1.0, offset)? == aligned, "{problem} {set} {offset}");
+            }
+        }
+    }
     Ok(())
 }
 
