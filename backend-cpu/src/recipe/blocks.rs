@@ -12,9 +12,8 @@ use crate::pass::{Layout, Loop, Pass, Transform};
 /// The most vectors in a cell, where lines are rows. More would only lengthen the loops.
 const MAX_ROW_VECTORS: usize = 8;
 
-/// Where lines come from memory, a block this large gains more from its long runs than it loses by
-/// outgrowing a smaller second-level cache.
-const LEAST_FAR_BLOCK_BYTES: usize = 1 << 20;
+/// Where lines come from memory, a block this large has runs that are long enough.
+const FAR_BLOCK_BYTES: usize = 512 << 10;
 
 /// The loop whose lines fill the lanes, counted from the innermost.
 pub(crate) fn lane_loop(pass: &Pass, from_innermost: usize) -> Loop {
@@ -56,15 +55,18 @@ pub(crate) fn cell_vectors(kernels: &Kernels, pass: &Pass, lanes: Loop, cells: u
             bytes if bytes <= l2_bytes() => {
                 fitting(l2_bytes() / 8).clamp(cache_lines(1), cache_lines(4))
             }
-            _ => {
-                fitting(l2_bytes().max(LEAST_FAR_BLOCK_BYTES)).clamp(cache_lines(2), cache_lines(8))
-            }
+            _ => fitting(far_block_bytes()).clamp(cache_lines(2), cache_lines(8)),
         })
     };
     let whole = (lanes.count / kernels.lanes).max(1);
     // Two blocks for each thread leave room to even out their loads.
     let shared = whole * (pass.lines() / lanes.count) / (2 * pass.threads);
     wanted.min(whole).min(if pass.threads > 1 { shared.max(1) } else { whole })
+}
+
+/// A block that outgrows the second-level cache in any case may as well have still longer runs.
+fn far_block_bytes() -> usize {
+    if l2_bytes() >= FAR_BLOCK_BYTES { FAR_BLOCK_BYTES } else { 2 * FAR_BLOCK_BYTES }
 }
 
 /// The two passes of a four-step transform, and the matrix between them.
