@@ -71,6 +71,22 @@ impl CooleyTukey {
         }
         Ok(Self { first, middle, last: maker.last(last, sources)? })
     }
+
+    /// What the first stage, the first two middle ones and the last fetch. The four runs are spread
+    /// over them in order, so that memory is kept busy throughout.
+    #[inline]
+    fn shares(
+        &self,
+        &[Stream([a, b]), Stream([c, d])]: &[Stream; 2],
+        near: *const u8,
+    ) -> [Stream; 4] {
+        let shares = match self.middle.len() {
+            0 => [[a, b], [near; 2], [near; 2], [c, d]],
+            1 => [[a, b], [c, near], [near; 2], [d, near]],
+            _ => [[a, near], [b, near], [c, near], [d, near]],
+        };
+        shares.map(Stream)
+    }
 }
 
 impl StageMaker<'_> {
@@ -147,16 +163,19 @@ impl LineTransform for CooleyTukey {
     }
 
     unsafe fn run(&self, from: *mut u8, to: *mut u8, tiles: *mut u8, call: &Call) {
-        let (Batch { lines, distances }, near) = (call.batch, &Stream([tiles; 2]));
-        let [first, mut second] = call.upcoming.map_or([near; 2], <[Stream; 2]>::each_ref);
+        let Batch { lines, distances } = call.batch;
+        let shares = call.upcoming.map(|upcoming| self.shares(upcoming, tiles));
+        let near = Stream([tiles; 2]);
+        let [first, second, third, last] = shares.as_ref().map_or([&near; 4], <[_; 4]>::each_ref);
         // SAFETY: the scratch memory holds the tiles of all the lines, and each stage its tables.
         unsafe {
             (self.first.kernel)(&self.first, from, tiles, first, lines, distances[0]);
+            let (mut stream, mut next) = (second, third);
             for stage in &self.middle {
-                (stage.kernel)(stage, to, tiles, second, lines, distances[1]);
-                second = near;
+                (stage.kernel)(stage, to, tiles, stream, lines, distances[1]);
+                (stream, next) = (next, &near);
             }
-            (self.last.kernel)(&self.last, to, tiles, second, lines, distances[1]);
+            (self.last.kernel)(&self.last, to, tiles, last, lines, distances[1]);
         }
     }
 }
