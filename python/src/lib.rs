@@ -8,6 +8,7 @@
 //! finds streams. But for its shortcuts, this module sees only buffers and DLPack capsules.
 //! `_native.pyi` describes it.
 
+mod alignment;
 mod array;
 mod cache;
 mod cuda;

@@ -8,12 +8,16 @@ use crossfft::problem::Domain;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 
+use crate::alignment::Alignment;
 use crate::array::{Array, Layout, Location, Scalar, Span};
 use crate::cuda::CallersContext;
 use crate::run::{Call, Job, Target};
 use crate::transform::Transform;
 
 type Object<'py> = Bound<'py, PyAny>;
+
+/// A smaller result gains less from being aligned than it takes to ask NumPy for that.
+const LEAST_ALIGNED_BYTES: usize = 64 << 10;
 
 /// A library's dtypes.
 #[derive(Debug, FromPyObject)]
@@ -51,13 +55,14 @@ fn result_layout(transform: &Transform, input: &Layout) -> Option<Layout> {
 pub struct NumPyShortcut {
     dtypes: Dtypes,
     empty: Py<PyAny>,
+    alignment: Option<Alignment>,
 }
 
 #[pymethods]
 impl NumPyShortcut {
     #[new]
     fn new(dtypes: &Object<'_>, empty: Py<PyAny>) -> PyResult<Self> {
-        Ok(Self { dtypes: dtypes.extract()?, empty })
+        Ok(Self { dtypes: dtypes.extract()?, empty, alignment: Alignment::new(dtypes.py())? })
     }
 
     fn run<'py>(
@@ -69,12 +74,24 @@ impl NumPyShortcut {
         let (py, job) = (x.py(), Job::Transform(transform.clone().unbind()));
         let Ok(Some(input)) = Array::new(x) else { return Ok(None) };
         let Some(layout) = result_layout(transform.get(), &input.layout) else { return Ok(None) };
-        let shape = PyTuple::new(py, &transform.get().result_shape)?;
-        let result = self.empty.bind(py).call1((shape, self.dtypes.of(&layout)))?;
+        let result = self.empty(py, &layout)?;
         let Some(output) = Array::new(&result)? else { return Ok(None) };
         let call = Call::new(job, vec![input, output], Target::Cpu { threads }, false)?;
         let is_done = call.map_or(Ok(false), |call| call.run(py, None, |_| Ok(None)))?;
         Ok(is_done.then_some(result))
+    }
+}
+
+impl NumPyShortcut {
+    /// A new array with a packed `layout`.
+    fn empty<'py>(&self, py: Python<'py>, layout: &Layout) -> PyResult<Object<'py>> {
+        let shape = PyTuple::new(py, layout.dims.iter().map(|dim| dim.0))?;
+        let allocate = || self.empty.bind(py).call1((shape, self.dtypes.of(layout)));
+        let bytes = layout.shape().fold(layout.element_bytes(), usize::saturating_mul);
+        match &self.alignment {
+            Some(alignment) if bytes >= LEAST_ALIGNED_BYTES => alignment.during(py, allocate),
+            _ => allocate(),
+        }
     }
 }
 

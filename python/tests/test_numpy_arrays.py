@@ -128,3 +128,24 @@ def test_a_device_that_is_absent_is_an_error() -> None:
     for name in "cuda:99", "abacus":
         with pytest.raises(RuntimeError, match=r"(?i)cuda"):
             crossfft.fft([1, 2], device=name)
+
+
+@pytest.mark.parametrize("length", [0, 3, 1000, 9000, 20_000, 3_000_000])
+def test_a_large_result_is_aligned_and_owns_its_data(length):
+    x = np.random.default_rng(0).random(8192) + 0j
+    result = crossfft.fft(x)
+    expected = result.copy()
+    assert result.ctypes.data % 64 == 0
+    assert result.flags.owndata
+
+    result.resize(length, refcheck=False)
+    assert result.ctypes.data % 64 == 0
+    np.testing.assert_array_equal(result[:8192], expected[:length])
+    assert not result[8192:].any()
+
+
+def test_numpys_allocator_is_left_as_it_was():
+    crossfft.fft(np.ones(8192, complex))
+    with pytest.raises(MemoryError):
+        crossfft.fft(np.ones(8, complex), 1 << 55)
+    assert np._core.multiarray.get_handler_name() == "default_allocator"
