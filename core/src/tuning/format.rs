@@ -71,10 +71,9 @@ impl Winners {
             }
             None => return (winners, Some(format!("it does not start with `{MAGIC}{VERSION}`"))),
         }
-        for (line, number) in
-            lines.filter(|(line, _)| !line.trim().is_empty() && !line.starts_with('#'))
-        {
-            match line.trim().split('\t').collect::<Vec<_>>()[..] {
+        let lines = lines.map(|(line, number)| (line.trim(), number));
+        for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
+            match line.split('\t').collect::<Vec<_>>()[..] {
                 [device, engine, problem, label] => {
                     winners.insert(Key::new(device, engine, problem), label.into());
                 }
@@ -132,6 +131,12 @@ mod tests {
         for text in texts.filter(|text| !text.starts_with("some-later-kind")) {
             assert_eq!(text.parse::<crate::problem::Problem>().unwrap().to_string(), *text);
         }
+    }
+
+    #[test]
+    fn an_indented_comment_is_a_comment() {
+        let text = "crossfft tuning 1\n  # a note\n\t# cpu\tauto\tp\tvendor\n";
+        assert_eq!(text.parse(), Ok(Winners::default()));
     }
 
     #[test]
